@@ -4,13 +4,11 @@ import re
 import tomllib
 from difflib import SequenceMatcher
 from typing import Any
-lazy from concurrent.futures import InterpreterPoolExecutor
 
 lazy import tomlkit
 
 from tdviz.lessons.keys import NAME_KEYED_TABLES, PANEL_NAMES, RawTable, fold_data_keys
 
-_MIN_ISOLATED_LENGTH = 50_000
 # Strings are matched too, so that a # inside one is skipped.
 _STRING_OR_COMMENT = re.compile(
     r"""(?s)"{3}(?:\\.|.)*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\n]*)"""
@@ -19,14 +17,6 @@ _STRING_OR_COMMENT = re.compile(
 
 def format_lesson(data: RawTable, original_text: str) -> str:
     """Return `original_text`, changed as little as possible so that it states `data`."""
-    if len(original_text) < _MIN_ISOLATED_LENGTH:
-        return _merge_text(data, original_text)
-    # Another interpreter has its own lock and garbage collector, so the window's never wait for it.
-    with InterpreterPoolExecutor(max_workers=1) as executor:
-        return executor.submit(_merge_text, data, original_text).result()
-
-
-def _merge_text(data: RawTable, original_text: str) -> str:
     source = original_text.replace("\r\n", "\n")
     document = tomlkit.parse(source)
     _merge_table(document, data, folds_keys=True)
