@@ -239,7 +239,8 @@ class WindowDriver:
     def close_window(self):
         for document in self.documents.documents:
             document.mark_saved(document.state, document.file)
-        self.window.close()
+        while not self.window.close():
+            self.click_widget("dialog.unapplied.discard")
         self.window.deleteLater()
         process_events()
 

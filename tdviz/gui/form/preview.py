@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import override
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from tdviz.gui.models.controller import PanelController
 from tdviz.gui.models.panel import PanelModel
@@ -26,6 +26,17 @@ from tdviz.lessons.schema.view import View
 
 _MAX_PREVIEW_PULL_COUNT = 1000
 _PAUSE_MS = 250
+_OVERLAY_OPACITY = 0.65
+
+
+class _StaleOverlay(CanvasWidget):
+    """Fades the views under it. An opacity effect would blend opaque views with old pixels."""
+
+    @override
+    def draw_content(self, canvas: Canvas) -> None:
+        color = QColor(canvas.colors.panel)
+        color.setAlphaF(_OVERLAY_OPACITY)
+        canvas.painter.fillRect(self.area, color)
 
 
 class ProblemPreview(CanvasWidget):
@@ -35,8 +46,10 @@ class ProblemPreview(CanvasWidget):
         self._views: list[QWidget] = []
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._redraw_diagram)
-        self._fade = QGraphicsOpacityEffect(self, opacity=0.35)
-        self.setGraphicsEffect(self._fade)
+        self._overlay = _StaleOverlay(theme)
+        self._overlay.setParent(self)
+        self._overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._overlay.hide()
         set_names(self, "problem.preview", "Preview").setToolTip("")
         ignore_size_hint(self)
 
@@ -56,8 +69,9 @@ class ProblemPreview(CanvasWidget):
 
     def set_stale(self, is_stale: bool) -> None:
         """Fade the preview while it shows an earlier text than the form's."""
-        self._fade.setEnabled(is_stale)
-        if is_stale:  # the effect cannot fade a widget that does not repaint
+        self._overlay.setVisible(is_stale)
+        self._overlay.raise_()
+        if is_stale:  # the overlay is translucent, so what is under it must repaint too
             self._redraw_diagram()
 
     @override
@@ -97,10 +111,13 @@ class ProblemPreview(CanvasWidget):
             return
         margin = self.theme.to_pixels(10)
         box = self.rect().adjusted(margin, margin, -margin, -margin)
+        self._overlay.setGeometry(box)
         has_list = self._controller.model.environment.given_step_count > 0
         if has_list:
             list_rect, box = split_main_rect(box, self._list.natural_width)
             self._list.setGeometry(list_rect)
         self._list.setVisible(has_list)
-        self._diagram.setGeometry(box)
+        if box != self._diagram.geometry():  # its old pixels would be cropped
+            self._diagram.setGeometry(box)
+            self._redraw_diagram()
         refresh_visible(self._list, self._diagram)

@@ -2,7 +2,7 @@
 
 import html
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -133,6 +133,21 @@ def ask_to_save(
     answers: dict[int, Callable[[], Any]] = {buttons.Save: save, buttons.Discard: discard}
     box.finished.connect(lambda: answers.get(box.standardButton(box.clickedButton()), bool)())
     _open_dialog(box, "unsaved", "Unsaved changes")
+
+
+def ask_question(
+    parent: QWidget, name: str, text: str, choices: Mapping[str, Callable[[], Any]]
+) -> None:
+    """Ask `text`, with Cancel and a button for each of `choices`, an action by its label."""
+    box = _create_message_box(parent, text, QMessageBox.StandardButton.Cancel)
+    actions: dict[object, Callable[[], Any]] = {}
+    for label, action in choices.items():
+        button = box.addButton(label, QMessageBox.ButtonRole.ActionRole)
+        button.setObjectName(f"dialog.{name}.{label.lower()}")
+        actions[button] = action
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.finished.connect(lambda: actions.get(box.clickedButton(), bool)())
+    _open_dialog(box, name, "tdviz")
 
 
 def show_key_list(parent: QWidget, keys: Iterable[tuple[str, str]]) -> None:

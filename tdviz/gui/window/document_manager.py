@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tdviz.core.errors import LessonError
 from tdviz.gui.workers.background import BackgroundQueue
-from tdviz.lessons.document.commands import apply_edit, replace_lesson
+from tdviz.lessons.document.commands import apply_edit, replace_displayed_lesson
 from tdviz.lessons.document.document import Document
 from tdviz.lessons.document.state import DocumentState, Scene
 from tdviz.lessons.edits.base import Edit
@@ -63,7 +63,7 @@ class DocumentManager(QObject):
         """Return the displayed lesson with its displayed runs, for an export."""
         state = self.capture_state()
         lesson = replace(state.displayed_lesson, panel_states=state.displayed_scene.panels)
-        if state.displayed_lesson is state.lesson:
+        if state.current_stop is None or state.current_stop.lesson is None:
             return replace(lesson, name=self.document.file.name)
         return lesson
 
@@ -147,7 +147,8 @@ class DocumentManager(QObject):
         def validate_edit(_: object) -> tuple[RawTable, DocumentState | LessonError]:
             data = apply_edit(state, panel, edit, draft)
             try:
-                return data, replace_lesson(state, prepare_lesson(state.lesson.replace_data(data)))
+                lesson = prepare_lesson(state.displayed_lesson.replace_data(data))
+                return data, replace_displayed_lesson(state, lesson)
             except LessonError as error:
                 return data, error
 
@@ -155,7 +156,9 @@ class DocumentManager(QObject):
             data, outcome = result
             if document is not self.document:
                 self.error_reported.emit("Not applied: another lesson was opened during the edit")
-            elif document.state.revision != state.revision or document.draft is not draft:
+            elif document.state.stop_index != state.stop_index:
+                self.error_reported.emit("Not applied: another stop was visited during the edit")
+            elif not document.state.has_same_runs(state) or document.draft is not draft:
                 self.edit_problem(panel, edit, keeps_draft)  # another command came first
             elif isinstance(outcome, LessonError):
                 document.draft = data if keeps_draft else None

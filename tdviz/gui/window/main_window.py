@@ -159,6 +159,7 @@ class MainWindow(CanvasWidget):
         self.controllers.practice.deck_toggled.connect(self._show_document_state)
         self.controllers.problems.problem_opened.connect(self.controllers.practice.offer_practice)
         self.controllers.files.close_approved.connect(self.close)
+        self.controllers.problems.close_approved.connect(self.close)
         self.controllers.exports.jobs_finished.connect(self._finish_closing)
         window_actions: dict[str, Callable[[], object]] = {
             "lessons": self._top_bar.lesson_button.click,
@@ -295,7 +296,10 @@ class MainWindow(CanvasWidget):
                 names = ", ".join(path.name for path in exports.jobs.values())
                 self.messages.show_message(f"tdviz quits when {names} is written.", choices=choices)
             return
-        event.setAccepted(self.controllers.files.confirm_close())
+        controllers = self.controllers
+        event.setAccepted(
+            controllers.problems.confirm_close() and controllers.files.confirm_close()
+        )
         if event.isAccepted():
             self.panels.shut_down()
             self.background.shut_down()

@@ -52,7 +52,7 @@ class PracticeController(QObject):
 
     def offer_practice(self) -> None:
         """Offer the two ways to work through the displayed problem."""
-        choices = [("Check my answers", self.toggle_checking), ("Predict", self.toggle_predicting)]
+        choices = [("Check my answers", self.show_answers), ("Predict", self.toggle_predicting)]
         self._messages.show_message(
             "Press → to see each update, or test yourself first.",
             choices=choices,
@@ -71,8 +71,12 @@ class PracticeController(QObject):
     def toggle_checking(self) -> None:
         """Show or hide the table for the student's own answers."""
         self._messages.clear_message(_OFFER_TOPIC)
-        if self.hide_answers():
-            return
+        if not self.hide_answers():
+            self.show_answers()
+
+    def show_answers(self) -> None:
+        """Show the table for the student's own answers, and give it the focus."""
+        self._messages.clear_message(_OFFER_TOPIC)
         if self._answers is None:
             self._answers = AnswerPanel(self._panels.theme, self._background)
             self._lesson_row.insertWidget(0, self._answers)

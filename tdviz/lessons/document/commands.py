@@ -1,5 +1,6 @@
 """The commands that change a document. Each returns a new state, and none touches a file."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 
@@ -86,15 +87,15 @@ def remove_stop(state: DocumentState, index: int) -> DocumentState:
     return replace(state, tour=replace(tour, stop_index=tour.stop_index - 1))
 
 
-def check_editable(state: DocumentState) -> None:
-    """Raise LessonError if what is displayed is not `state`'s own lesson."""
-    if state.displayed_lesson is not state.lesson:
-        title = state.displayed_lesson.title
-        raise LessonError(f"this stop shows another lesson; open “{title}” to edit it")
+def set_root_texts(state: DocumentState, texts: Mapping[str, str]) -> DocumentState:
+    """Return the state whose lesson has `texts`, such as its title. An empty one is removed."""
+    data = {key: value for key, value in {**state.lesson.data, **texts}.items() if value != ""}
+    root = state.lesson.root.model_copy(update=texts)
+    return replace(state, lesson=replace(state.lesson, data=data, root=root))
 
 
 def apply_edit(state: DocumentState, panel: str, edit: Edit, draft: RawTable | None) -> RawTable:
-    """Return the lesson's data after `edit` of `panel`'s table. It may be invalid.
+    """Return the displayed lesson's data after `edit` of `panel`'s table. It may be invalid.
 
     Args:
         state: The state to edit.
@@ -102,7 +103,7 @@ def apply_edit(state: DocumentState, panel: str, edit: Edit, draft: RawTable | N
         edit: The change. It may raise LessonError.
         draft: The invalid result of earlier edits, to continue from.
     """
-    check_editable(state)
+    state = state.detach_displayed()
     data = deepcopy(draft or serialize_state(state, state.lesson.path))
     first_panel = state.lesson.panels[0]
     data[panel][SNAPSHOTS_KEY] = [
@@ -130,6 +131,14 @@ def replace_lesson(state: DocumentState, lesson: Lesson) -> DocumentState:
     return new_state if state.tour is None else visit_stop(new_state, state.tour.stop_index)
 
 
+def replace_displayed_lesson(state: DocumentState, lesson: Lesson) -> DocumentState:
+    """Return the state that displays the edited `lesson`. During a tour, only the tour changes."""
+    if state.tour is None:
+        return replace_lesson(state, lesson)
+    scene = replace_lesson(state.detach_displayed(), lesson).scene
+    return replace(state, tour=replace(state.tour, scene=scene, edited_lesson=lesson))
+
+
 def reload_lesson(state: DocumentState, lesson: Lesson, old_data: RawTable) -> DocumentState:
     """Return the state of `lesson`, whose file held `old_data` before another program changed it.
 
@@ -155,6 +164,9 @@ def _trim_scene(scene: Scene) -> Scene:
 
 
 def _capture_stop(state: DocumentState, name: str, caption: str) -> Stop:
+    if state.tour is not None and state.tour.edited_lesson is not None:
+        cause = "a stop cannot have a problem of its own"
+        raise LessonError(f"{cause}; leave the tour, and edit the problem for all of its stops")
     stop = Stop(name, caption, _trim_scene(state.displayed_scene))
     current = state.current_stop
     if current is not None and current.lesson is not None:

@@ -59,6 +59,7 @@ class Stop:
 class TourPosition:
     stop_index: int
     scene: Scene  # the stop's, with any temporary changes
+    edited_lesson: Lesson | None = None  # the stop's, after a temporary edit of its problem
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,18 @@ class DocumentState:
         return get_valid_notes(self.lesson, self.scene.panels)
 
     @property
+    def stop_index(self) -> int | None:
+        return None if self.tour is None else self.tour.stop_index
+
+    @property
     def current_stop(self) -> Stop | None:
         return None if self.tour is None else self.stops[self.tour.stop_index]
 
     @property
     def displayed_lesson(self) -> Lesson:
-        stop = self.current_stop
-        return stop.lesson if stop and stop.lesson else self.lesson
+        if self.tour is None:
+            return self.lesson
+        return self.tour.edited_lesson or self.stops[self.tour.stop_index].lesson or self.lesson
 
     @property
     def displayed_scene(self) -> Scene:
@@ -100,7 +106,23 @@ class DocumentState:
     def has_temporary_changes(self) -> bool:
         if self.tour is None:
             return False
+        if self.tour.edited_lesson is not None:
+            return True
         return not self.tour.scene.has_same_runs(self.get_stop_scene(self.tour.stop_index))
+
+    def has_same_runs(self, other: DocumentState) -> bool:
+        """Return whether `other` has this revision, and displays the same lesson and runs."""
+        return (
+            self.revision == other.revision
+            and self.displayed_lesson is other.displayed_lesson
+            and self.displayed_scene.has_same_runs(other.displayed_scene)
+        )
+
+    def detach_displayed(self) -> DocumentState:
+        """Return the state that an edit applies to: during a tour, the displayed scene alone."""
+        if self.tour is None:
+            return self
+        return DocumentState(self.displayed_lesson, self.tour.scene, stops=())
 
     def replace_displayed_scene(self, scene: Scene) -> DocumentState:
         """Return the state that displays `scene`. During a tour, only the tour changes."""

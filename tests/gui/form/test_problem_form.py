@@ -3,10 +3,13 @@
 import tomllib
 
 import pytest
+from PySide6.QtCore import QPoint, QRect
 
 import tdviz
+from tdviz.gui.practice.answer_panel import AnswerPanel
 from tdviz.gui.window.preferences import Preferences
 from tdviz.lessons.loader import list_built_in_names, parse_lesson
+from tests.support.driver import get_channels, process_events
 from tests.support.painting import Recording
 from tests.support.printed_problems import PRINTED_PROBLEMS
 
@@ -218,3 +221,50 @@ def test_a_model_is_summarized(open_driver, kind, text, summary):
     driver.click_widget(f"problem.kind.{kind}")
     driver.enter_problem(text)
     assert driver.read_description("problem.status") == summary
+
+
+def grab_screen(widget):
+    """Return the pixels that are on screen, which `QWidget.grab` would paint afresh."""
+    process_events()
+    window = widget.window()
+    image = window.screen().grabWindow(window.winId()).toImage()
+    return image.copy(QRect(widget.mapTo(window, QPoint()), widget.size()))
+
+
+def test_a_stale_preview_shows_only_the_last_valid_text(open_driver):
+    driver = open_driver()
+    driver.press_keys("Ctrl+N")
+    for text in ("P 1 Q 2 R 3", "P 1 Q 2 R 3,, S", "X 5", "X 5,, Y", "A 1 B 2", "A 1 B 2,, C"):
+        driver["problem.episodes"].setPlainText(text)
+        driver.wait_for_jobs()
+    diagram = driver["problem.diagram"]
+    on_screen = get_channels(grab_screen(diagram))
+    expected = 0.35 * get_channels(diagram.grab().toImage()) + 0.65 * 255
+    assert abs(on_screen - expected).max() <= 12
+
+
+def test_untitled_problems_are_numbered(open_driver):
+    driver = open_driver()
+    for reward in (1, 2, 3):
+        enter_and_open(driver, "chain", f"A {reward}", "TD(0)")
+    assert driver.window.windowTitle().startswith("My problem 3 •")
+    driver.select_menu_item("lesson", "My problem 2 (unsaved)")
+    assert read_final_values(driver) == {"TD(0)": {"A": 1}}
+
+
+def test_the_offer_to_check_answers_leaves_an_open_table_open(open_driver):
+    driver = open_driver()
+    driver.press_keys("A")
+    enter_and_open(driver, "chain", "A 1 B 2", "TD(0)")
+    driver.click_widget("message.check my answers")
+    assert driver.window.findChild(AnswerPanel).isVisible()
+
+
+def test_the_diagram_is_redrawn_when_the_list_takes_its_space(open_driver):
+    driver = open_driver()
+    driver.press_keys("Ctrl+N")
+    driver["problem.episodes"].setPlainText("A 1 B 2")
+    driver.wait_for_jobs()
+    diagram = driver["problem.diagram"]
+    on_screen = get_channels(grab_screen(diagram))
+    assert abs(on_screen - get_channels(diagram.grab().toImage())).max() <= 12

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 import tdviz
 from tdviz.lessons.loader import read_built_in_text
-from tests.support.driver import process_events
+from tests.support.driver import LEFT_BUTTON, NO_MODIFIER, process_events, to_pixel
 from tests.support.painting import Recording
 from tests.support.tours import PREPARED_RESULT, PREPARED_TOUR, describe_panel
 
@@ -182,3 +182,66 @@ def test_the_editor_selects_a_stop_that_was_added_by_its_key(open_driver):
         driver.accept_form()
         QTest.keyClicks(driver["tour.caption"], caption)
     assert [stop.caption for stop in driver.documents.state.stops] == ["first", "second"]
+
+
+def edit_reward_in_place(driver):
+    routes = driver["chain.view"].chain_geometry.routes
+    names = driver.model.environment.names
+    route = next(each for each in routes if names[each.label.destination] == "Win")
+    QTest.mouseDClick(
+        driver["chain.view"], LEFT_BUTTON, NO_MODIFIER, to_pixel(route.label_position)
+    )
+    driver.type_text("in_place", "5")
+
+
+def rename_state_in_editor(driver):
+    driver.press_keys("Ctrl+E")
+    driver.type_text("chain.edit.name", "Home")
+    driver.click_widget("chain.edit.done")
+
+
+def set_gamma_in_form(driver):
+    driver.press_keys("Ctrl+Shift+E")
+    driver.type_text("problem.gamma", "0.5")
+    driver.click_widget("problem.apply")
+
+
+@pytest.mark.parametrize("edit", [edit_reward_in_place, rename_state_in_editor, set_gamma_in_form])
+def test_an_edit_of_the_problem_is_temporary(open_driver, path, edit):
+    driver = open_driver(path)
+    driver.press_keys("PgDown")
+    driver.finish_animation()
+    prepared = describe_panel(driver), Recording(driver["chain.view"]).texts
+    driver.press_keys("N", "Right")
+    driver.finish_animation()
+    seed = driver.model.timeline.config.seed
+    edit(driver)
+    edited_texts = Recording(driver["chain.view"]).texts
+    assert edited_texts != prepared[1] and "✱ changed" in driver["notes"].title
+    assert (driver.model.timeline.config.seed, driver["chain.timeline"].value()) == (seed, 1)
+    assert "•" not in driver.window.windowTitle()
+    driver.press_keys("Ctrl+S", "PgUp", "PgDown")
+    driver.finish_animation()
+    assert (describe_panel(driver), Recording(driver["chain.view"]).texts) == prepared
+    reopened = open_driver(path)
+    reopened.press_keys("PgDown")
+    assert describe_panel(reopened) == prepared[0]
+    driver.press_keys("Ctrl+Z")
+    assert Recording(driver["chain.view"]).texts == edited_texts
+
+
+def test_a_stop_refuses_an_edited_problem(open_driver, path):
+    driver = open_driver(path)
+    edit_reward_in_place(driver)
+    add_bookmark(driver)
+    assert "leave the tour" in driver.message and len(driver.documents.state.stops) == 2
+
+
+def test_a_title_typed_during_a_tour_is_saved(open_driver, path):
+    driver = open_driver(path)
+    driver.press_keys("Ctrl+Shift+E")
+    driver.type_text("problem.title", "Week 3")
+    driver.click_widget("problem.apply")
+    assert "✱" not in driver["notes"].title
+    driver.press_keys("Ctrl+S")
+    assert tdviz.load(path).title == "Week 3"
