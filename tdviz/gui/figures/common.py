@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tdviz.core.arrays import AnyArray
+from tdviz.core.arrays import AnyArray, IntArray
+from tdviz.core.records import Update, Updates
 from tdviz.environments.mrp import MarkovRewardProcess
 from tdviz.gui.models.panel import PanelModel
 from tdviz.gui.plotting.figure import (
@@ -75,29 +76,14 @@ def fade_series(series: Series, colors: Palette) -> Series:
 
 def plot_errors(model: PanelModel) -> Figure:
     """Return the latest updates' errors as stems, a page at a time."""
-    colors = model.colors
+    if model.selected_learner.is_batch:
+        return _plot_batch_errors(model)
     step = model.simulation.step
-    learner = model.selected_index
-    page_size = next((size for size in (_MIN_STEM_COUNT, 18, 30) if step <= size), _MAX_STEM_COUNT)
     half = _MAX_STEM_COUNT // 2
     first = max(0, (step - half - 1) // half * half) if step > _MAX_STEM_COUNT else 0
-    updates = model.timeline.recent.updates[learner]
+    updates = model.timeline.recent.updates[model.selected_index]
     x = updates.columns.get("visit_step", updates.step)
-    updates = updates[x > first]
-    x = x[x > first]
-    error = denoise_errors(updates, model.environment)
-    is_latest = updates.step == step
-    series = [
-        Series(
-            "error", x[rows], error[rows], color, "stems", width, click_values=updates.step[rows]
-        )
-        for rows, color, width in (
-            (~is_latest, colors.get_tint(colors.error, 0.55), 3.5),
-            (is_latest, colors.error, 4.5),
-        )
-    ]
-    axis: Interval = (first + 0.4, first + page_size + 0.6)
-    figure = Figure(series, axis, get_value_range(error), "step")
+    figure = _plot_stems(model, updates[x > first], x[x > first], first, _get_page_size(step))
     steps = model.timeline.recent.transitions
     if (
         steps is None
@@ -107,26 +93,74 @@ def plot_errors(model: PanelModel) -> Figure:
     ):
         return figure
     steps = steps[steps.step > first]
-    start_rows = np.flatnonzero(np.diff(steps.episode, prepend=0))
-    starts = (steps.step[start_rows] - 0.5).tolist()
-    spans = list(
-        zip(starts, [*starts[1:], step + 0.5], steps.episode[start_rows].tolist(), strict=False)
+    return _label_stems(model, figure, steps.step, steps.state, steps.episode, _get_page_size(step))
+
+
+def _plot_batch_errors(model: PanelModel) -> Figure:
+    """One step changes many states, visited or not, so each change has a position of its own."""
+    recent = model.timeline.recent
+    assert recent.transitions is not None
+    updates = recent.updates[model.selected_index]
+    updates = updates[denoise_errors(updates, model.environment) != 0][-_MAX_STEM_COUNT:]
+    x = np.arange(1, len(updates) + 1)
+    episodes = recent.transitions.episode[recent.transitions.step.searchsorted(updates.step)]
+    page_size = _get_page_size(len(updates))
+    figure = _plot_stems(model, updates, x, 0, page_size)
+    return replace(
+        _label_stems(model, figure, x, updates.state, episodes, page_size), x_label="episode"
     )
-    labels = zip(steps.step.tolist(), steps.state.tolist(), strict=True)
+
+
+def _get_page_size(stem_count: int) -> int:
+    return next((size for size in (_MIN_STEM_COUNT, 18, 30) if stem_count <= size), _MAX_STEM_COUNT)
+
+
+def _plot_stems(
+    model: PanelModel, updates: Updates[Update], x: IntArray, first: int, page_size: int
+) -> Figure:
+    """Return the errors of `updates` at `x`, on an axis of `page_size` positions after `first`."""
+    colors = model.colors
+    error = denoise_errors(updates, model.environment)
+    is_latest = updates.step == model.simulation.step
+    series = [
+        Series(
+            "error", x[rows], error[rows], color, "stems", width, click_values=updates.step[rows]
+        )
+        for rows, color, width in (
+            (~is_latest, colors.get_tint(colors.error, 0.55), 3.5),
+            (is_latest, colors.error, 4.5),
+        )
+    ]
+    return Figure(series, (first + 0.4, first + page_size + 0.6), get_value_range(error), "step")
+
+
+def _label_stems(
+    model: PanelModel,
+    figure: Figure,
+    x: IntArray,
+    states: IntArray,
+    episodes: IntArray,
+    page_size: int,
+) -> Figure:
+    """Return `figure` with the consecutive positions `x` named by state, and grouped by episode."""
+    names = model.environment.names
+    start_rows = np.flatnonzero(np.diff(episodes, prepend=0))
+    starts = (x[start_rows] - 0.5).tolist()
+    ends = [*starts[1:], *(x[-1:] + 0.5).tolist()]
+    spans = list(zip(starts, ends, episodes[start_rows].tolist(), strict=True))
     prefix = "episode " if page_size == _MIN_STEM_COUNT else ""
-    longest = max(
-        len(model.environment.names[state]) for state in model.environment.estimated_indices
-    )
-    states = [(x, model.environment.names[state]) for x, state in labels]
-    states = states if page_size * longest <= _MAX_AXIS_CHARACTER_COUNT else []
+    longest = max(len(names[state]) for state in model.environment.estimated_indices)
+    labels = [(each, names[state]) for each, state in zip(x.tolist(), states.tolist(), strict=True)]
+    labels = labels if page_size * longest <= _MAX_AXIS_CHARACTER_COUNT else []
     groups = [((start + end) / 2, f"{prefix}{number:,}") for start, end, number in spans]
+    card = model.colors.card
     return replace(
         figure,
         x_ticks=(),
-        x_label="step" if states or not groups else "episode",
-        shades=[Shade(start, end, colors.card) for start, end, number in spans if number % 2 == 0],
-        point_labels=states or groups,
-        group_labels=groups if states else (),
+        x_label="step" if labels or not groups else "episode",
+        shades=[Shade(start, end, card) for start, end, number in spans if number % 2 == 0],
+        point_labels=labels or groups,
+        group_labels=groups if labels else (),
     )
 
 

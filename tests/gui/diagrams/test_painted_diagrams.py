@@ -10,6 +10,7 @@ from tdviz.gui.theme.palette import LIGHT
 from tdviz.lessons.loader import parse_lesson
 from tests.support.chains import RESEARCH_WEEK
 from tests.support.driver import to_pixel
+from tests.support.lessons import make_lesson
 from tests.support.painting import Recording
 
 BLUE, ORANGE = LIGHT.learners[:2]
@@ -248,3 +249,34 @@ def test_returns_over_a_two_way_pair_stay_apart(open_driver):
     assert len(middles) == 4
     assert min(abs(a - b) for a, b in combinations(middles, 2)) > 10
     assert {"G = 11", "+1"} <= set(diagram.texts)  # the reward of the visit that G belongs to
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1280, 720), (1920, 1080)])
+@pytest.mark.parametrize(
+    "episode",
+    [
+        "p3, 0, p2, 0, p2, 0, p1, 1, terminal",
+        "p1, 0, p1, 0, p2, 0, p2, 0, p3, 0, p3, 1, terminal",
+        "p1, 0, p2, 0, p1, 0, p3, 0, p3, 0, p2, 1, terminal",
+    ],
+)
+def test_a_return_is_on_its_own_hop_or_under_its_own_state(open_driver, size, episode):
+    states = [f"p{number}" for number in range(1, 8)]
+    chain = {"gamma": 0.9, "states": states, "episodes": [episode], "learners": [{"method": "mc"}]}
+    driver = open_driver(make_lesson(chain=chain))
+    driver.present_at(*size)
+    path = episode.split(", ")[::2]
+    driver.controller.jump_to_step(len(path) - 1)
+    diagram = Recording(driver["chain.view"])
+    geometry = driver["chain.view"].chain_geometry
+    names = driver.model.environment.names
+    hops = [(names[route.label.source], route.hop_points) for route in geometry.routes]
+    labelled_states = set()
+    for label in (each for each in diagram.shapes if each.text.startswith("G = ")):
+        visit = len(path) - 2 - round(np.log(float(label.text[4:])) / np.log(0.9))
+        state = path[visit]
+        labelled_states.add(state)
+        box = geometry.labels[names.index(state)].numbers_box
+        nearest_state, _ = min(hops, key=lambda hop: np.abs(hop[1] - label.center).min())
+        assert box.contains(label.center.real, label.center.imag) or nearest_state == state
+    assert labelled_states == set(path[:-1])

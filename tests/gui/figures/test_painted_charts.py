@@ -241,3 +241,24 @@ def test_labels_of_equal_curves_stay_clear_of_the_ticks(open_driver):
         chart.find_text(name).center.imag for name in ("Study", "Cafe", "Exam", "Home")
     )
     assert lowest_label < chart.find_text("4").top
+
+
+def test_a_batch_methods_errors_stand_over_the_states_that_changed(open_driver):
+    text = """[chain]
+episodes = ["A 0 B 0 end", "C 3 end", "B 1 end", "A 2 C 3 end"]
+learners = [{ method = "batch-td" }]"""
+    driver = open_driver(parse_lesson(text, "batch"))
+    driver.controller.jump_to_step(6)
+    chart = ChartRecording(driver["chain.chart.errors"])
+    colors = (LIGHT.get_tint(LIGHT.error, 0.55), LIGHT.error)
+    heads = [
+        each.center for color in colors for each in chart.find_shapes(tag="circle", fill=color)
+    ]
+    labels = [each for each in chart.shapes if each.text in ("A", "B", "C")]
+    states = [
+        min(labels, key=lambda each: abs(each.center.real - head.real)).text for head in heads
+    ]
+    assert states == ["C", "A", "B", "A"]
+    assert chart.read_y(np.imag(heads)) == pytest.approx(
+        [3, 0.5, 0.5, 2.25], abs=chart.get_y_tolerance()
+    )

@@ -1,6 +1,6 @@
 """Draw what travels along a chain: the token forwards, and an error or a return backwards."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -14,6 +14,7 @@ from tdviz.gui.diagrams.chain.routes import Route
 from tdviz.gui.painting.canvas import Canvas, create_rect, ease_progress
 
 _MAX_HOP_COUNT = 40
+_MIN_DISTANCE_RATIO = 1.5  # of a label's distance from another hop to that from its own
 
 
 def get_head_length(geometry: ChainGeometry) -> float:
@@ -92,10 +93,12 @@ def draw_flow(canvas: Canvas, geometry: ChainGeometry, frame: ChainFrame) -> Non
     route = geometry.routes[frame.find_edge(-1)] if isinstance(update, ReturnUpdate) else None
     flow = ease_progress(selected.progress, 0, ERROR_FLOW_END)
     color = canvas.colors.error
+    position = None
     if route is not None:
         _draw_arc(canvas, geometry, route, flow, color)
+        position = next(iter(route.return_label_positions), None)
     with canvas.open_layer(ease_progress(flow, 0.3, 0.7)):
-        _draw_flow_label(canvas, geometry, route, update.state, frame.error_text, color)
+        _draw_flow_label(canvas, geometry, position, update.state, frame.error_text, color)
 
 
 def _draw_returns(canvas: Canvas, geometry: ChainGeometry, frame: ChainFrame) -> None:
@@ -110,21 +113,46 @@ def _draw_returns(canvas: Canvas, geometry: ChainGeometry, frame: ChainFrame) ->
             hops[geometry.routes[frame.find_edge(row)]] = (row, min(1.0, hop_position - index))
     for route, (_, flow) in hops.items():
         _draw_arc(canvas, geometry, route, flow, colors.target)
-    labelled = [(route, row) for route, (row, flow) in hops.items() if flow > 0.5]
+    labelled = {route: row for route, (row, flow) in hops.items() if flow > 0.5}
     if frame.return_progress >= 1 and frame.update_row is not None:
-        labelled.insert(0, (geometry.routes[frame.find_edge(frame.update_row)], frame.update_row))
+        current = geometry.routes[frame.find_edge(frame.update_row)]
+        labelled.pop(current, None)
+        labelled = {current: frame.update_row, **labelled}
+    first_rows = {int(frame.steps.state[row]): row for row in rows}
     taken: list[QRectF] = []
-    size = geometry.metrics.error_size
-    for route, row in labelled:
+    for route, row in labelled.items():
+        state = route.label.source
         is_current = row == frame.update_row
-        position = route.return_label_position
-        box = QRectF() if position is None else create_rect(position, size.real, size.imag)
-        if not any(map(box.intersects, taken)) and (is_current or position is not None):
+        position = _find_return_position(geometry, route, hops, taken)
+        if position is not None:
+            size = geometry.metrics.error_size
+            taken.append(create_rect(position, size.real, size.imag))
+        elif is_current or (row == first_rows[state] and np.isnan(frame.true_values[state])):
+            # The label goes under its state's numbers, which have room for one.
+            if (box := geometry.labels[state].numbers_box) in taken:
+                continue
             taken.append(box)
-            text = f"G = {format_number(frame.returns[row])}"
-            _draw_flow_label(
-                canvas, geometry, route, route.label.source, text, colors.target, is_current
-            )
+        else:
+            continue
+        text = f"G = {format_number(frame.returns[row])}"
+        _draw_flow_label(canvas, geometry, position, state, text, colors.target, is_current)
+
+
+def _find_return_position(
+    geometry: ChainGeometry, route: Route, hops: Iterable[Route], taken: list[QRectF]
+) -> complex | None:
+    """Return a position clear of `taken`, and much nearer to `route`'s hop than to other `hops`."""
+    size = geometry.metrics.error_size
+    other_points = np.concatenate([[], *(each.hop_points for each in hops if each is not route)])
+    for position in route.return_label_positions:
+        own_distance = np.abs(route.hop_points - position).min()
+        other_distance = np.abs(other_points - position).min(initial=np.inf)
+        box = create_rect(position, size.real, size.imag)
+        if other_distance > _MIN_DISTANCE_RATIO * own_distance and not any(
+            map(box.intersects, taken)
+        ):
+            return position
+    return None
 
 
 def _draw_arc(
@@ -142,17 +170,16 @@ def _draw_arc(
 def _draw_flow_label(
     canvas: Canvas,
     geometry: ChainGeometry,
-    route: Route | None,
+    position: complex | None,
     state: int,
     text: str,
     color: str,
     is_solid: bool = True,
 ) -> None:
-    """Where the arc has no free space, the label covers the last row of `state`'s numbers."""
+    """With no `position`, the label covers the last row of `state`'s numbers."""
     metrics = geometry.metrics
     theme = canvas.theme
     colors = canvas.colors
-    position = None if route is None else route.return_label_position
     height = metrics.error_size.imag
     padding = 0.6 * height
     size = theme.fit_font_size(

@@ -37,7 +37,12 @@ class Route:
     label_size: complex = 0
     collision_count: float = 0
     return_points: AnyArray | None = None  # a free arc back along the edge, for its error
-    return_label_position: complex | None = None
+    return_label_positions: tuple[complex, ...] = ()  # free ones beside that arc, the best first
+
+    @property
+    def hop_points(self) -> AnyArray:
+        """The line that a return's label belongs to. A loop has no arc besides itself."""
+        return self.points if self.return_points is None else self.return_points
 
 
 @dataclass(frozen=True)
@@ -94,12 +99,15 @@ class Router:
             gaps = np.abs(paths[:, _POINT_COUNT // 2] - opposite.return_points[_POINT_COUNT // 2])
             path_costs += 500 * (gaps < self.metrics.theme.to_pixels(_MIN_RETURN_GAP))
         costs = (path_costs + 1e6 * is_blocked)[:, None] + position_costs + 1e3 * ~is_free
-        path, column = np.unravel_index(costs.argmin(), costs.shape)
+        path = int(costs.min(axis=1).argmin())
         if is_blocked[path]:
             return route
-        position = complex(positions[path, column]) if is_free[path, column] else None
+        columns = costs[path].argsort(stable=True)
+        free_positions = positions[path, columns[is_free[path, columns]]]
         points = None if is_loop else paths[path]
-        return replace(route, return_points=points, return_label_position=position)
+        return replace(
+            route, return_points=points, return_label_positions=tuple(free_positions.tolist())
+        )
 
     def _add_route(self, route: Route, amount: int) -> None:
         self.layers.lines.add_path(route.points, amount)
