@@ -119,10 +119,21 @@ class PlanningAlgorithm(Algorithm):
     def compute_state_values(self, action_values: FloatArray, policy: FloatArray) -> FloatArray:
         """Return the new value of each state. The arguments are [state, action]."""
 
+    def has_converged(self, largest_change: float) -> bool:
+        """Return whether a sweep that made `largest_change` completes an evaluation."""
+        return False
+
     def improve_policy(
-        self, model: BellmanModel, values: FloatArray, largest_change: float
+        self, model: BellmanModel, values: FloatArray, largest_change: float, sweep_count: int
     ) -> FloatArray | None:
-        """Return the new policy after a sweep that made `largest_change`, or None to keep it."""
+        """Return the new policy after a sweep, or None to go on evaluating the current one.
+
+        Args:
+            model: The model.
+            values: The state values after the sweep.
+            largest_change: The largest change of a value in the sweep.
+            sweep_count: The number of sweeps of the current evaluation, this one included.
+        """
         return None
 
 

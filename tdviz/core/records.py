@@ -81,6 +81,7 @@ class PlanningUpdate(Update):
     action_values: list[float]  # padded with -inf
     policy: list[float]
     changed_state_count: int  # by the improvement of the policy that followed, or -1 if none did
+    has_converged: bool  # it completed a sweep in which no value moved by more than the tolerance
 
 
 @dataclass(frozen=True, kw_only=True)

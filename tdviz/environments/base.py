@@ -7,7 +7,14 @@ from typing import ClassVar, override
 
 import numpy as np
 
-from tdviz.core.arrays import EMPTY_INDICES, BoolArray, ColumnTable, FloatArray, IntArray
+from tdviz.core.arrays import (
+    EMPTY_INDICES,
+    RELATIVE_TOLERANCE,
+    BoolArray,
+    ColumnTable,
+    FloatArray,
+    IntArray,
+)
 from tdviz.core.errors import LessonError
 from tdviz.environments.bellman import BellmanModel
 
@@ -85,6 +92,16 @@ class Environment(ABC):
     def is_episodic(self) -> bool:
         """Whether every episode is certain to stop."""
         return False
+
+    @cached_property
+    def noise_floor(self) -> float:
+        """The magnitude below which a value is rounding error. It scales with the rewards."""
+        magnitudes = np.abs(self.list_rewards())
+        magnitudes = magnitudes[magnitudes > 0]
+        if not len(magnitudes):
+            return 0.0
+        # A tiny reward keeps its digits beside a huge one.
+        return float(min(RELATIVE_TOLERANCE * magnitudes.max(), 1e-6 * magnitudes.min()))
 
     @abstractmethod
     def list_rewards(self) -> FloatArray:

@@ -47,6 +47,11 @@ class BellmanModel:
         return np.asarray(np.where(indices < starts[1:, None], indices, -1))
 
     @cached_property
+    def uniform_policy(self) -> FloatArray:
+        """The probabilities of the uniform random policy, as [row, action]."""
+        return np.asarray(self.has_action / self.has_action.sum(axis=1, keepdims=True))
+
+    @cached_property
     def in_place_waves(self) -> IntArray:
         """Each row's wave. An in-place sweep gives the same values if done one wave at a time.
 
@@ -76,10 +81,14 @@ class BellmanModel:
 
 
 @np.errstate(all="ignore")
-def find_best_actions(action_values: FloatArray) -> BoolArray:
-    """Return a mask of the largest values along the last axis, apart from rounding error."""
+def find_best_actions(action_values: FloatArray, noise_floor: float = 0.0) -> BoolArray:
+    """Return a mask of the largest values along the last axis, apart from rounding error.
+
+    Values that differ by no more than `noise_floor` are tied, however small they are.
+    """
     best = action_values.max(axis=-1, keepdims=True)
     scale = np.where(np.isfinite(action_values), np.abs(action_values), 0).max(
         axis=-1, keepdims=True
     )
-    return np.asarray((action_values >= best - _TIE_TOLERANCE * scale) & (action_values > -np.inf))
+    tolerance = np.maximum(_TIE_TOLERANCE * scale, noise_floor)
+    return np.asarray((action_values >= best - tolerance) & (action_values > -np.inf))

@@ -32,6 +32,7 @@ class GridWorld(TabularMDP):
     column_count: int
     entered_cells: IntArray  # by pair: the cell entered without a slip, before any fall
     step_reward: float
+    cliff_reward: float
     exit_rewards: Mapping[str, float]  # by letter, including the goal's
     slip: float
     wind: tuple[int, ...]  # by column
@@ -83,6 +84,7 @@ class GridWorld(TabularMDP):
             column_count=column_count,
             entered_cells=np.array(entered_cells),
             step_reward=step_reward,
+            cliff_reward=cliff_reward,
             exit_rewards=dict(exit_rewards),
             slip=slip,
             wind=wind,

@@ -11,19 +11,23 @@ from tdviz.core.errors import LessonError
 from tdviz.core.graphs import find_ancestors
 from tdviz.environments.base import MarkovEnvironment, Trajectory
 from tdviz.environments.bellman import BellmanModel, find_best_actions
-from tdviz.environments.optimal_values import solve_optimal_values
+from tdviz.environments.optimal_values import (
+    find_looping_rows,
+    solve_optimal_values,
+    solve_policy_values,
+)
 from tdviz.environments.outcomes import GuideTable, Outcomes
 
 NO_ACTION = -1
-_MAX_CACHED_GAMMA_COUNT = 8
+_CACHE_SIZE = 16
 
 
-class OptimalValues(NamedTuple):
-    """NaN where there is no optimal value, or no model."""
+class ExactValues(NamedTuple):
+    """The optimal values, or a policy's. NaN where there is none, or no model."""
 
     by_state: FloatArray
     by_pair: FloatArray
-    is_optimal: BoolArray  # [state, action]
+    is_best: BoolArray  # [state, action]: its value is a largest one of its state
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -121,9 +125,24 @@ class TabularMDP(MarkovEnvironment):
             raise LessonError(f"an episode of this MDP may never end; {remedy}")
         return float(episode_count) * min(self.episode_step_limit, len(self.state_names))
 
-    def get_optimal_values(self, gamma: float) -> OptimalValues:
+    def get_optimal_values(self, gamma: float) -> ExactValues:
         """Return the solution of the Bellman optimality equation for `gamma`."""
         return _solve_optimal_values(self, gamma)
+
+    def get_policy_values(self, gamma: float, policy: FloatArray) -> ExactValues:
+        """Return the values of `policy`, whose rows are those of the Bellman model."""
+        return _solve_policy_values(self, gamma, policy.tobytes())
+
+    def find_free_loops(self, gamma: float) -> IntArray:
+        """Return the states from which optimal actions can go on for ever, undiscounted.
+
+        If there are any, the Bellman optimality equation has more than one solution.
+        """
+        return _find_free_loops(self) if gamma == 1 and self.has_model else EMPTY_INDICES
+
+    def compute_action_values(self, values: FloatArray, gamma: float) -> FloatArray:
+        """Return Σ p [r + γ V(S′)] for the state `values`, as [state, action]."""
+        return self.expand_rows(self.bellman_model.compute_action_values(values, gamma))
 
     def expand_rows(self, rows: FloatArray) -> FloatArray:
         """Return the `rows` of the Bellman model as [state, action]. Other states have 0."""
@@ -156,12 +175,30 @@ class TabularMDP(MarkovEnvironment):
         return find_ancestors(is_start, outcomes.next_state, self.pair_states[outcomes.source])
 
 
-@lru_cache(maxsize=_MAX_CACHED_GAMMA_COUNT)
-def _solve_optimal_values(mdp: TabularMDP, gamma: float) -> OptimalValues:
-    by_state = np.where(mdp.is_active, np.nan, 0.0)
-    table = np.full((len(by_state), mdp.max_action_count), np.nan)
-    if mdp.has_model:
-        by_state = solve_optimal_values(mdp.bellman_model, len(by_state), gamma)
-        table = mdp.expand_rows(mdp.bellman_model.compute_action_values(by_state, gamma))
-    is_optimal = find_best_actions(table) & mdp.is_active[:, None]
-    return OptimalValues(by_state, table.ravel()[mdp.pair_slots], is_optimal)
+@lru_cache(maxsize=_CACHE_SIZE)
+def _solve_optimal_values(mdp: TabularMDP, gamma: float) -> ExactValues:
+    if not mdp.has_model:
+        table = np.full((len(mdp.state_names), mdp.max_action_count), np.nan)
+        return _create_exact_values(mdp, np.where(mdp.is_active, np.nan, 0.0), table)
+    by_state = solve_optimal_values(mdp.bellman_model, len(mdp.state_names), gamma)
+    return _create_exact_values(mdp, by_state, mdp.compute_action_values(by_state, gamma))
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _solve_policy_values(mdp: TabularMDP, gamma: float, policy_bytes: bytes) -> ExactValues:
+    model = mdp.bellman_model
+    policy = np.frombuffer(policy_bytes).reshape(model.has_action.shape)
+    by_state = solve_policy_values(model, len(mdp.state_names), gamma, policy)
+    return _create_exact_values(mdp, by_state, mdp.compute_action_values(by_state, gamma))
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _find_free_loops(mdp: TabularMDP) -> IntArray:
+    model = mdp.bellman_model
+    is_optimal = mdp.get_optimal_values(1.0).is_best[model.states]
+    return model.states[find_looping_rows(model, len(mdp.state_names), is_optimal)]
+
+
+def _create_exact_values(mdp: TabularMDP, by_state: FloatArray, table: FloatArray) -> ExactValues:
+    is_best = find_best_actions(table) & mdp.is_active[:, None]
+    return ExactValues(by_state, table.ravel()[mdp.pair_slots], is_best)

@@ -1,4 +1,4 @@
-"""Solve the Bellman optimality equation exactly, by policy iteration from a good first policy."""
+"""Solve the Bellman equations exactly: a policy's, and by policy iteration the optimal one."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ def solve_optimal_values(model: BellmanModel, state_count: int, gamma: float) ->
     if gamma == 1:
         can_stop = _find_idle_rows(model, state_count)
         policy = _create_terminating_policy(model, state_count, action_values, can_stop)
-    values = _evaluate_policy(model, state_count, gamma, policy)
+    values = _evaluate_actions(model, state_count, gamma, policy)
     for _ in range(_MAX_IMPROVEMENT_COUNT):
         action_values = model.compute_action_values(
             np.where(np.isnan(values), -np.inf, values), gamma
@@ -39,7 +39,7 @@ def solve_optimal_values(model: BellmanModel, state_count: int, gamma: float) ->
             is_improvable, np.where(best == action_values.shape[1], _STOP, best), policy
         )
         was_finite = np.isfinite(values)
-        values = _evaluate_policy(model, state_count, gamma, policy)
+        values = _evaluate_actions(model, state_count, gamma, policy)
         if np.isnan(values[was_finite]).any():  # a loop that pays for ever beats every exit
             values[model.states] = np.nan
             break
@@ -67,16 +67,27 @@ def _list_actions_with(model: BellmanModel, is_selected: BoolArray) -> BoolArray
     return counts.reshape(model.has_action.shape) > 0
 
 
+def find_looping_rows(model: BellmanModel, state_count: int, is_allowed: BoolArray) -> BoolArray:
+    """Return a mask of the rows from which the `is_allowed` actions can avoid every end."""
+    is_end = ~np.isin(np.arange(state_count), model.states)
+    return _find_safe_rows(model, is_allowed, ~is_end)
+
+
 def _find_idle_rows(model: BellmanModel, state_count: int) -> BoolArray:
     """Return a mask of the rows from which some policy receives only rewards of 0."""
-    outcomes = model.outcomes
-    is_idle = np.ones(state_count, bool)
+    is_free = model.has_action & ~_list_actions_with(model, model.outcomes.reward != 0)
+    return _find_safe_rows(model, is_free, np.ones(state_count, bool))
+
+
+def _find_safe_rows(model: BellmanModel, is_allowed: BoolArray, is_safe: BoolArray) -> BoolArray:
+    """Return a mask of the rows from which `is_allowed` actions can stay in `is_safe` states."""
+    is_safe = is_safe.copy()
     while True:
-        pays = _list_actions_with(model, (outcomes.reward != 0) | ~is_idle[outcomes.next_state])
-        can_idle = np.asarray((model.has_action & ~pays).any(axis=1))
-        if np.array_equal(can_idle, is_idle[model.states]):
-            return can_idle
-        is_idle[model.states] = can_idle
+        leaves = _list_actions_with(model, ~is_safe[model.outcomes.next_state])
+        can_stay = np.asarray((is_allowed & ~leaves).any(axis=1))
+        if np.array_equal(can_stay, is_safe[model.states]):
+            return can_stay
+        is_safe[model.states] = can_stay
 
 
 def _create_terminating_policy(
@@ -100,12 +111,21 @@ def _create_terminating_policy(
     return policy
 
 
-def _evaluate_policy(
-    model: BellmanModel, state_count: int, gamma: float, policy: IntArray
+def _evaluate_actions(
+    model: BellmanModel, state_count: int, gamma: float, actions: IntArray
 ) -> FloatArray:
-    rows, actions = np.divmod(model.outcomes.source, model.has_action.shape[1])
-    is_taken = actions == policy[rows]
-    edges = replace(model.outcomes[is_taken], source=model.states[rows[is_taken]])
+    is_taken = actions[:, None] == np.arange(model.has_action.shape[1])
+    return solve_policy_values(model, state_count, gamma, 1.0 * is_taken)
+
+
+def solve_policy_values(
+    model: BellmanModel, state_count: int, gamma: float, policy: FloatArray
+) -> FloatArray:
+    """Return each state's value under `policy`, as [row, action]. NaN is a sum that diverges."""
+    outcomes = model.outcomes
+    shares = policy.ravel()[outcomes.source]
+    sources = model.states[outcomes.source // policy.shape[1]]
+    edges = replace(outcomes, source=sources, probability=shares * outcomes.probability)[shares > 0]
     is_terminal = ~np.isin(np.arange(state_count), edges.source)
     names = ("",) * state_count
     chain = MarkovRewardProcess(

@@ -7,6 +7,7 @@ from tdviz.core.arrays import FloatArray
 from tdviz.core.errors import LessonError
 from tdviz.core.records import Update, Updates
 from tdviz.core.validators import validate_integer
+from tdviz.environments.mdp import TabularMDP
 from tdviz.lessons.lesson import Lesson
 from tdviz.simulation.base import Simulation, Transitions
 from tdviz.simulation.config import RunLength
@@ -24,6 +25,7 @@ class LearnerResult:
     estimates: FloatArray  # the same, with one element for each of RunResult.states
     updates: Updates[Update]
     state_values: dict[str, float]  # in an MDP; otherwise empty
+    true_policy_values: dict[str, float]  # by state, of the policy that it evaluates; or empty
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,7 @@ def run(
             values=simulation.get_named_estimates(index),
             estimates=simulation.get_subject_values(index)[: len(subject_names)].copy(),
             state_values=label_state_values(simulation, index),
+            true_policy_values=label_policy_values(simulation, index),
             updates=empty.updates[index].append_rows(*(each.updates[index] for each in rollouts)),
         )
         for index, name in enumerate(names)
@@ -110,12 +113,26 @@ def label_state_values(
     """Return an MDP's state values by name: a learner's, or with None the optimal ones."""
     if not isinstance(simulation, ControlSimulation):
         return {}
-    mdp = simulation.environment
     values = (
         simulation.true_state_values
         if learner_index is None
         else simulation.get_state_values(learner_index)
     )
+    return _label_active_states(simulation.environment, values)
+
+
+def label_policy_values(simulation: Simulation, learner_index: int) -> dict[str, float]:
+    """Return the true state values of the policy that an MDP's learner evaluates, if it has one."""
+    if (
+        not isinstance(simulation, ControlSimulation)
+        or simulation.get_evaluated_policy(learner_index) is None
+    ):
+        return {}
+    values = simulation.get_learner_truth(learner_index).by_state
+    return _label_active_states(simulation.environment, values)
+
+
+def _label_active_states(mdp: TabularMDP, values: FloatArray) -> dict[str, float]:
     return dict(compress(zip(mdp.state_names, values.tolist(), strict=True), mdp.is_active))
 
 

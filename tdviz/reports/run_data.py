@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tdviz.lessons.running import label_state_values
+from tdviz.lessons.running import label_policy_values, label_state_values
 from tdviz.reports.encoding import (
     escape_spreadsheet_text,
     format_csv,
@@ -117,4 +117,6 @@ def _format_final_fields(simulation: Simulation, learner_index: int) -> str:
     values = format_json(nullify_by_name(simulation.get_named_estimates(learner_index)))
     if state_values := label_state_values(simulation, learner_index):
         values += f', "state_values": {format_json(nullify_by_name(state_values))}'
+    if policy_values := label_policy_values(simulation, learner_index):
+        values += f', "true_policy_values": {format_json(nullify_by_name(policy_values))}'
     return f'"values": {values}, "diverged": {format_json(simulation.has_diverged(learner_index))}'

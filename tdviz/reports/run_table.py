@@ -4,11 +4,17 @@ import math
 from collections.abc import Iterator
 
 from tdviz.core.formatting import PRINT_DIGITS, format_count, format_values
-from tdviz.lessons.running import label_state_values
+from tdviz.lessons.running import label_policy_values, label_state_values
 from tdviz.reports.replay import Replay
 from tdviz.simulation.base import Simulation
+from tdviz.simulation.control.simulation import ControlSimulation
 from tdviz.teaching.formula import format_formula
 from tdviz.teaching.noise import get_display_values
+from tdviz.teaching.truth import (
+    OTHER_SOLUTION_REMARK,
+    describe_evaluated_policy,
+    describe_missing_optimum,
+)
 
 
 def format_run_table(replay: Replay, is_summary: bool = False) -> Iterator[str]:
@@ -18,12 +24,15 @@ def format_run_table(replay: Replay, is_summary: bool = False) -> Iterator[str]:
         yield f"After {format_count(simulation.step, 'step')}\n"
         for index, name in enumerate(replay.learner_names):
             yield f"{name}: {_format_estimates(simulation, index)}\n"
+            yield from _format_remarks(simulation, index)
     else:
         for index, name in enumerate(replay.learner_names):
             yield f"{name}:  {replay.format_initial_rule(index)}\n"
             yield from _format_lines(replay, index)
             step_count = format_count(replay.simulation.step, "step")
-            yield f"  After {step_count}: {_format_estimates(replay.simulation, 0)}\n\n"
+            yield f"  After {step_count}: {_format_estimates(replay.simulation, 0)}\n"
+            yield from _format_remarks(replay.simulation, 0)
+            yield "\n"
     yield _format_true_values(replay)
 
 
@@ -51,6 +60,17 @@ def _format_estimates(simulation: Simulation, learner_index: int) -> str:
     return format_values(get_display_values(simulation, learner_index), PRINT_DIGITS) + suffix
 
 
+def _format_remarks(simulation: Simulation, learner_index: int) -> Iterator[str]:
+    """Yield the lines that explain why a planner's values may rightly differ from the optimum."""
+    if not isinstance(simulation, ControlSimulation):
+        return
+    if policy := describe_evaluated_policy(simulation, learner_index):
+        values = format_values(label_policy_values(simulation, learner_index), PRINT_DIGITS)
+        yield f"  True values of {policy}: {values}\n"
+    if simulation.has_other_solution(learner_index):
+        yield f"  {OTHER_SOLUTION_REMARK}\n"
+
+
 def _format_true_values(replay: Replay) -> str:
     simulation = replay.simulation
     true_values = label_state_values(simulation) or simulation.label_values(simulation.true_values)
@@ -60,8 +80,13 @@ def _format_true_values(replay: Replay) -> str:
         )
     if not replay.explainer.truth_noun:
         return ""
+    has_planner = any(learner.is_planner for learner in replay.config.learners)
     if all(map(math.isnan, true_values.values())):
-        has_planner = any(learner.is_planner for learner in replay.config.learners)
         remark = " Planning cannot converge; lower γ." * has_planner
         return f"True values: none, as the rewards never stop and nothing discounts them.{remark}\n"
-    return f"True {replay.explainer.truth_noun}: {format_values(true_values, PRINT_DIGITS)}\n"
+    text = f"True {replay.explainer.truth_noun}: {format_values(true_values, PRINT_DIGITS)}\n"
+    if isinstance(simulation, ControlSimulation) and (
+        remark := describe_missing_optimum(simulation, has_planner)
+    ):
+        text += f"{remark}\n"
+    return text

@@ -17,17 +17,16 @@ class PlannerState:
     sweep_start_values: FloatArray
     action_values: FloatArray  # [row, action], as each row's latest update computed them
     policy: FloatArray  # the same shape
+    evaluated_policy: FloatArray  # that of the latest update; `policy` may have improved on it
     step: int = 0
-    largest_change: float = np.nan  # in the latest complete sweep
+    evaluation_sweep_count: int = 0  # the complete sweeps since the latest improvement
 
     @classmethod
     def create_initial(cls, model: BellmanModel, values: FloatArray) -> Self:
         """Return the state with the initial `values`, and the uniform random policy."""
         has_action = model.has_action
         action_values = np.where(has_action, values[model.states, None], -np.inf)
-        return cls(
-            values, values, action_values, has_action / has_action.sum(axis=1, keepdims=True)
-        )
+        return cls(values, values, action_values, model.uniform_policy, model.uniform_policy)
 
 
 @np.errstate(all="ignore")
@@ -48,7 +47,8 @@ def run_planning(
     sweep_start_values = state.sweep_start_values
     action_values = state.action_values.copy()
     policy = state.policy
-    largest_change = state.largest_change
+    evaluated_policy = state.evaluated_policy
+    sweep_count = state.evaluation_sweep_count
     is_in_place = learner.sweep == "in-place"
     steps = np.arange(state.step, state.step + step_count)
     states = model.states[steps % row_count]
@@ -58,6 +58,7 @@ def run_planning(
     action_value_log, policy_log = np.empty((2, step_count, action_count))
     next_values = np.empty((step_count, successors.shape[1]))
     changed_counts = np.full(step_count, -1)
+    has_converged = np.zeros(step_count, bool)
     index = 0
     while index < step_count:
         first = (state.step + index) % row_count
@@ -77,12 +78,17 @@ def run_planning(
         next_values[log_rows] = read_values[rows]
         action_value_log[log_rows] = action_values[rows]
         policy_log[log_rows] = policy[rows]
+        evaluated_policy = policy
         index = log_rows.stop
         if rows.stop == row_count:
             largest_change = float(np.abs(values - sweep_start_values).max())
-            if (improved := learner.improve_policy(model, values, largest_change)) is not None:
+            sweep_count += 1
+            has_converged[index - 1] = learner.has_converged(largest_change)
+            improved = learner.improve_policy(model, values, largest_change, sweep_count)
+            if improved is not None:
                 changed_counts[index - 1] = (improved != policy).any(axis=1).sum()
                 policy = improved
+                sweep_count = 0
     updates = Updates(
         PlanningUpdate,
         step=steps + 1,
@@ -96,9 +102,12 @@ def run_planning(
         action_values=action_value_log,
         policy=policy_log,
         changed_state_count=changed_counts,
+        has_converged=has_converged,
     )
     step = state.step + step_count
-    state = PlannerState(values, sweep_start_values, action_values, policy, step, largest_change)
+    state = PlannerState(
+        values, sweep_start_values, action_values, policy, evaluated_policy, step, sweep_count
+    )
     return state, updates
 
 

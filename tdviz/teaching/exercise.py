@@ -54,10 +54,9 @@ class Exercise:
     @property
     def name(self) -> str:
         """The method's own name, which tells a student more than the lesson's name for it."""
-        name = self.learner.get_base_name()
-        return {"sample average": "the sample average", "constant α": "a constant α"}.get(
-            name, name
-        )
+        if isinstance(self.learner, BanditAlgorithm):  # the pulls are given, so only α matters
+            return "the sample average" if self.learner.alpha is None else "a constant α"
+        return self.learner.get_base_name()
 
     @cached_property
     def updates(self) -> Updates[Update]:
@@ -72,6 +71,10 @@ class Exercise:
     @cached_property
     def final_simulation(self) -> Simulation:
         return next(self.iterate_simulations([self.length.count]))
+
+    @property
+    def initial_estimates(self) -> dict[str, float]:
+        return get_display_values(self.initial_simulation, 0)
 
     @property
     def final_estimates(self) -> dict[str, float]:

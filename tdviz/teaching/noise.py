@@ -1,7 +1,6 @@
 """Show floating-point noise, such as 0.1 + 0.2 − 0.3, as 0. Recorded results are not changed."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,20 +13,9 @@ from tdviz.simulation.base import Simulation
 _VALUE_FIELDS = ("old", "target", "new", "reward_sum", "next_value", "error")
 
 
-@lru_cache(maxsize=16)
-def get_noise_floor(environment: Environment) -> float:
-    """Return the magnitude below which a value is noise. It scales with the rewards."""
-    magnitudes = np.abs(environment.list_rewards())
-    magnitudes = magnitudes[magnitudes > 0]
-    if not len(magnitudes):
-        return 0.0
-    # A tiny reward keeps its digits beside a huge one.
-    return float(min(RELATIVE_TOLERANCE * magnitudes.max(), 1e-6 * magnitudes.min()))
-
-
 def denoise_values(values: FloatArray, environment: Environment) -> FloatArray:
     """Return `values` with noise replaced by 0."""
-    return np.where(np.abs(values) < get_noise_floor(environment), 0.0, values)
+    return np.where(np.abs(values) < environment.noise_floor, 0.0, values)
 
 
 def denoise_errors(updates: Updates[Update], environment: Environment) -> FloatArray:
@@ -39,7 +27,7 @@ def denoise_errors(updates: Updates[Update], environment: Environment) -> FloatA
 
 def denoise_update[U: Update](update: U, environment: Environment) -> U:
     """Return `update` with noise replaced by 0."""
-    floor = get_noise_floor(environment)
+    floor = environment.noise_floor
     values = vars(update)
     zeros: dict[str, Any] = {
         name: 0.0 for name in _VALUE_FIELDS if name in values and 0 < abs(values[name]) < floor

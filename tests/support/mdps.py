@@ -5,6 +5,18 @@ from collections import defaultdict
 
 from tdviz.lessons.lesson import create_lesson
 
+PLANNERS = [{"method": "policy-iteration"}, {"method": "value-iteration"}]
+FIGURE_4_1 = {"map": "G...\n....\n....\n.S.G", "learners": PLANNERS}
+SEALED_CELL = {"map": "S..G#.", "learners": PLANNERS}
+FREE_LOOP = {
+    "terminal": ["end"],
+    "transitions": [
+        {"from": "A", "action": "wait", "to": "A", "reward": 0},
+        {"from": "A", "action": "go", "to": "end", "reward": -1},
+    ],
+    "learners": PLANNERS,
+}
+
 
 def make_transitions(seed):
     """Return an MDP in which every action may end the episode. States have 1 to 3 actions."""

@@ -12,7 +12,7 @@ from tdviz.gui.diagrams.chain.drawing import ChainDrawing, draw_edges
 from tdviz.gui.diagrams.chain.frame import AnimatedEstimates, ChainFrame
 from tdviz.gui.diagrams.chain.labels import NodeRows
 from tdviz.gui.diagrams.chain.layout import compute_geometry
-from tdviz.gui.diagrams.control.frame import ControlFrame
+from tdviz.gui.diagrams.control.frame import ControlFrame, count_board_tables
 from tdviz.gui.diagrams.control.graph_drawing import GraphDrawing, draw_routes
 from tdviz.gui.diagrams.control.graph_geometry import compute_graph_geometry
 from tdviz.gui.diagrams.control.grid_cells import CellPainter
@@ -28,24 +28,25 @@ _ARMS_PER_ROW = 10
 _SCALE = ValueScale(0, 1)  # any will do: the nodes are empty, so that no level crosses a number
 
 
-def draw_problem(pages: PdfPages, sheet: Worksheet) -> None:
-    """Draw `sheet`'s chain, MDP or arms."""
+def draw_problem(pages: PdfPages, sheet: Worksheet) -> bool:
+    """Draw `sheet`'s chain, MDP or arms. Return False if it is too large to draw."""
     start = sheet.first.initial_simulation
     values = start.get_estimates(0)
     unknown = np.full(len(values), np.nan)
     if isinstance(start, ControlSimulation):
-        _draw_mdp(pages, ControlFrame.from_simulation(start, 0), sheet.node_positions)
-        return
+        return _draw_mdp(
+            pages, ControlFrame.from_simulation(start, 0, is_exercise=True), sheet.node_positions
+        )
     if not isinstance(chain := sheet.environment, MarkovRewardProcess):
         _draw_arms(pages, chain.names, values.tolist())
-        return
+        return True
     is_line = find_line(chain) is not None and len(chain.names) < 7 and not sheet.node_positions
     area = QRectF(
         0, 0, pages.body.width(), 190 if is_line else min(460, 250 + 20 * len(chain.names))
     )
     geometry = compute_geometry(chain, sheet.node_positions, area, pages.theme, NodeRows())
-    if geometry.uses_bars:  # too many states to draw; the experience holds all that is needed
-        return
+    if geometry.uses_bars:
+        return False
     steps = start.create_empty_rollout().transitions
     assert steps is not None
     estimates = {0: AnimatedEstimates(values, np.zeros_like(values), None, 0)}
@@ -56,9 +57,10 @@ def draw_problem(pages: PdfPages, sheet: Worksheet) -> None:
         canvas.painter.translate(corner)
         draw_edges(canvas, geometry)
         ChainDrawing(canvas, geometry, frame, PixmapCache()).draw_chain()
+    return True
 
 
-def _draw_mdp(pages: PdfPages, frame: ControlFrame, positions: Mapping[str, complex]) -> None:
+def _draw_mdp(pages: PdfPages, frame: ControlFrame, positions: Mapping[str, complex]) -> bool:
     mdp = frame.mdp
     canvas = pages.canvas
     height = min(400, 75 * mdp.row_count + 60) if isinstance(mdp, GridWorld) else 360
@@ -69,7 +71,7 @@ def _draw_mdp(pages: PdfPages, frame: ControlFrame, positions: Mapping[str, comp
         else compute_graph_geometry(mdp, positions, area, pages.theme, len(frame.tables), False)
     )
     if geometry is None and not isinstance(mdp, GridWorld):
-        return  # too large to draw
+        return False
     pages.y += 8
     corner = pages.allocate_rect(height).topLeft()
     with canvas.open_layer():
@@ -78,8 +80,11 @@ def _draw_mdp(pages: PdfPages, frame: ControlFrame, positions: Mapping[str, comp
             draw_routes(canvas, geometry)
             GraphDrawing(canvas, geometry, frame, [frame]).draw_graph()
         elif isinstance(mdp, GridWorld):
-            board = arrange_boards(mdp, {0: len(frame.tables)}, area, pages.theme)[0]
+            board = arrange_boards(
+                mdp, {0: count_board_tables(frame.simulation, 0)}, area, pages.theme
+            )[0]
             CellPainter(board).draw_changed_cells(canvas, frame)
+    return True
 
 
 def _draw_arms(pages: PdfPages, names: tuple[str, ...], values: list[float]) -> None:

@@ -1,6 +1,6 @@
 """Worksheets as a PDF: all the question sheets, then all their keys."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -50,7 +50,9 @@ def print_worksheets(
 def _draw_questions(pages: PdfPages, sheet: Worksheet) -> None:
     _draw_heading(pages, sheet, "Worksheet", has_name_field=True)
     _write_paragraph(pages, sheet.facts)
-    draw_problem(pages, sheet)
+    if not draw_problem(pages, sheet) and sheet.first.learner.is_planner:
+        heading = "The model, with each next state's probability and reward in brackets:"
+        _write_lines(pages, heading, sheet.model_lines)
     _write_experience(pages, sheet)
     _write_question(pages, 1, sheet.task, reserved_height=110)
     pages.y += 6
@@ -114,9 +116,14 @@ def _write_experience(pages: PdfPages, sheet: Worksheet) -> None:
             for arm, reward in pulls
         )
         lines = {"Pulls": ", ".join(texts)}
+    _write_lines(pages, "The experience, with each reward in brackets:", lines)
+
+
+def _write_lines(pages: PdfPages, heading: str, lines: Mapping[str, str]) -> None:
+    """Write `heading`, and then each text of `lines` beside its label."""
     pages.y += 6
     pages.ensure_space(60)
-    _write_paragraph(pages, "The experience, with each reward in brackets:")
+    _write_paragraph(pages, heading)
     indent = max(pages.theme.measure_text(label, 13, True) for label in lines) + 16
     for label, text in lines.items():
         block = TextBlock(pages.theme, text, _FONT_SIZE, pages.body.width() - indent)

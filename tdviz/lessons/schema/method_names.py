@@ -23,6 +23,7 @@ _QUALIFIERS = {
     r"\b(synchronous|in-place)": "sweep",
     r"\bc ?= ?([^\s,]+)": "c",
     r"θ ?= ?([^\s,]+)": "tolerance",
+    r"\b(\S+)-sweep evaluation": "evaluation_sweeps",
     r"\btarget every (\d+)": "target_period",
 }
 _SWITCHES: dict[str, dict[str, Any]] = {

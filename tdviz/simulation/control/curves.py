@@ -91,7 +91,7 @@ class ControlCurveMeter(CurveMeter):
 
     @cached_property
     def _planner_curves(self) -> dict[int, FloatArray]:
-        """By planner: the probability that a greedy first action is optimal, after each sweep."""
+        """By planner: the optimal share of the best actions in the start's update of each sweep."""
         mdp = self._mdp
         is_start = mdp.start_probabilities > 0
         optimality = self._get_optimality().reshape(len(is_start), -1)[is_start]
@@ -113,7 +113,7 @@ class ControlCurveMeter(CurveMeter):
     def _get_optimality(self) -> FloatArray:
         """Return, by slot, 1 for an optimal action and 0 for another, or NaN if none is known."""
         optimal = self._mdp.get_optimal_values(self.request.variants[0].gamma)
-        return np.where(np.isnan(optimal.by_state)[:, None], np.nan, optimal.is_optimal).ravel()
+        return np.where(np.isnan(optimal.by_state)[:, None], np.nan, optimal.is_best).ravel()
 
     def _measure_group(
         self, learners: list[ControlAlgorithm], streams: RandomStreams

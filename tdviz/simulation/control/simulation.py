@@ -6,15 +6,20 @@ from typing import Any, Self, cast, override
 import numpy as np
 
 from tdviz.algorithms.families import ControlAlgorithm, MDPAlgorithm, PlanningAlgorithm
-from tdviz.core.arrays import FloatArray, IntArray
+from tdviz.core.arrays import BoolArray, FloatArray, IntArray
 from tdviz.core.random_streams import RandomStreams, Stream
 from tdviz.core.records import Updates
-from tdviz.environments.mdp import TabularMDP
+from tdviz.environments.bellman import find_best_actions
+from tdviz.environments.mdp import ExactValues, TabularMDP
 from tdviz.environments.outcomes import select_outcomes
 from tdviz.simulation.base import AdvanceOptions, AgentTransitions, Rollout, Samples, Simulation
 from tdviz.simulation.config import Steering, SteeringEvent
 from tdviz.simulation.control.agent import ControlState, run_agent
 from tdviz.simulation.planning import PlannerState, run_planning
+
+# Both are relative to the largest value.
+_MAX_SETTLED_RESIDUAL = 1e-9
+_MIN_SOLUTION_GAP = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +64,63 @@ class ControlSimulation(Simulation):
         if isinstance(state, PlannerState):
             return mdp.expand_rows(state.action_values)[None]
         return state.values.reshape(-1, len(mdp.state_names), mdp.max_action_count)
+
+    def get_current_tables(self, learner_index: int) -> FloatArray:
+        """Return `get_tables`, but for a planner the sums over its current state values.
+
+        A planner's stored action values are older: each is from its state's latest update.
+        """
+        state = self.learner_states[learner_index]
+        if isinstance(state, PlannerState):
+            gamma = self.learners[learner_index].gamma
+            return self.environment.compute_action_values(state.values, gamma)[None]
+        return self.get_tables(learner_index)
+
+    def find_greedy_actions(self, learner_index: int) -> BoolArray:
+        """Return a mask, as [state, action], of the greedy actions for a learner's estimates."""
+        tables = self.get_current_tables(learner_index)
+        return find_best_actions(tables.mean(axis=0), self.environment.noise_floor)
+
+    def get_evaluated_policy(self, learner_index: int) -> FloatArray | None:
+        """Return the policy whose values a learner estimates, or None if they are the optimal ones.
+
+        Its rows are those of the Bellman model. An improved policy counts from its first update.
+        """
+        state = self.learner_states[learner_index]
+        learner = cast("PlanningAlgorithm", self.learners[learner_index])
+        if isinstance(state, PlannerState) and learner.keeps_policy:
+            return state.evaluated_policy
+        return None
+
+    def get_learner_truth(self, learner_index: int) -> ExactValues:
+        """Return what a learner estimates: its evaluated policy's values, or the optimal ones."""
+        gamma = self.learners[learner_index].gamma
+        if (policy := self.get_evaluated_policy(learner_index)) is None:
+            return self.environment.get_optimal_values(gamma)
+        return self.environment.get_policy_values(gamma, policy)
+
+    @np.errstate(all="ignore")
+    def has_other_solution(self, learner_index: int) -> bool:
+        """Return whether a planner has settled on a Bellman solution that is not the optimum."""
+        mdp = self.environment
+        state = self.learner_states[learner_index]
+        learner = cast("PlanningAlgorithm", self.learners[learner_index])
+        if not (
+            isinstance(state, PlannerState) and len(loops := mdp.find_free_loops(learner.gamma))
+        ):
+            return False
+        model = mdp.bellman_model
+        optimal = self.true_state_values
+        action_values = model.compute_action_values(state.values, learner.gamma)
+        backups = (
+            action_values.max(axis=1),
+            learner.compute_state_values(action_values, state.policy),
+        )
+        has_optimum = np.isfinite(optimal[model.states])
+        residual = np.abs(backups - state.values[model.states])[:, has_optimum].max()
+        scale = np.abs([state.values, optimal])[:, np.isfinite(optimal)].max()
+        gap = np.abs(state.values - optimal)[loops].max()
+        return bool(residual <= _MAX_SETTLED_RESIDUAL * scale and gap > _MIN_SOLUTION_GAP * scale)
 
     @override
     def get_estimates(self, learner_index: int) -> FloatArray:

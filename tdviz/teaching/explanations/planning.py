@@ -96,15 +96,8 @@ class ExpectedUpdate:
                 notes.insert(0, f"the policy's action: {actions[action]}")
             elif actions:
                 notes.insert(0, f"best action: {' or '.join(actions[each] for each in best[:4])}")
-        if update.changed_state_count > 0:
-            notes = [
-                (
-                    "Evaluated. The policy turns greedy, and changes in "
-                    f"{format_count(update.changed_state_count, 'state')}."
-                )
-            ]
-        elif update.changed_state_count == 0:
-            notes = ["Evaluated. The greedy policy is the same one, so it is final."]
+        if update.changed_state_count >= 0:
+            notes = [self._describe_improvement()]
         if len(terms) > _MAX_TERM_COUNT:
             terms[_MAX_TERM_COUNT - 1 :] = [f"{len(terms) - _MAX_TERM_COUNT + 1} more"]
         name = self.state_names[self.state]
@@ -156,6 +149,16 @@ class ExpectedUpdate:
         yield Misconception.REWARD_ONLY, self._combine_actions(self.branches, 0)
         for value in filter(np.isfinite, self.update.action_values):
             yield Misconception.WRONG_ACTION, value
+
+    def _describe_improvement(self) -> str:
+        """An unchanged policy is stable only if its evaluation has converged."""
+        update = self.update
+        cause = "Evaluated." if update.has_converged else "Sweep limit reached."
+        if update.changed_state_count:
+            count = format_count(update.changed_state_count, "state")
+            return f"{cause} The policy turns greedy, and changes in {count}."
+        result = "it is stable" if update.has_converged else "its evaluation goes on"
+        return f"{cause} The greedy policy is the same one, so {result}."
 
     def _combine_actions(self, branches: list[list[Branch]], gamma: float) -> float:
         action_values = [

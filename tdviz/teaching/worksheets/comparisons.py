@@ -1,6 +1,7 @@
 """A worksheet's short questions, which compare two methods on the same experience."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,11 @@ import numpy as np
 from tdviz.algorithms.families import MDPAlgorithm
 from tdviz.core.arrays import compute_rms_error
 from tdviz.core.formatting import format_count, format_number
+from tdviz.environments.bellman import find_best_actions
 from tdviz.environments.mrp import MarkovRewardProcess
 from tdviz.simulation.bandit.simulation import BanditSimulation
 from tdviz.teaching.exercise import Exercise, format_equality
+from tdviz.teaching.noise import denoise_errors
 from tdviz.teaching.worksheets.control import compare_control_methods
 
 _MAX_SOLVED_STATE_COUNT = 6  # states whose true values a student can be asked to solve for
@@ -71,7 +74,8 @@ def _describe_first_change(exercise: Exercise) -> str:
         reason = "It updates after every step"
     else:
         reason = f"It waits for {format_count(horizon, 'reward')}, or for the episode's end"
-    changed = np.flatnonzero(updates.new != updates.old)
+    errors = denoise_errors(updates, exercise.config.environment)
+    changed = np.flatnonzero((errors != 0) & (updates.new != updates.old))
     if len(updates) and (not len(changed) or updates.step[changed[0]] > updates.step[0]):
         reason += f", but its {'earlier ' if len(changed) else ''}updates move nothing"
         reason += ", as their errors are 0" if exercise.learner.alpha != 0 else ""
@@ -134,6 +138,7 @@ def _describe_weights(exercise: Exercise, arm: int) -> str:
 
 def _describe_greedy_arm(exercise: Exercise) -> str:
     values = exercise.final_simulation.get_named_estimates(0)
-    best = [name for name, value in values.items() if value == max(values.values())]
+    noise_floor = exercise.config.environment.noise_floor
+    best = list(compress(values, find_best_actions(np.array(list(values.values())), noise_floor)))
     suffix = ", at random" if len(best) > 1 else ""
     return f"{_capitalize_name(exercise)}: {' or '.join(best)}{suffix}."

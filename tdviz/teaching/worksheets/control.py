@@ -9,9 +9,11 @@ import numpy as np
 
 from tdviz.algorithms.families import ControlAlgorithm
 from tdviz.algorithms.parameters import GAMMA, SWEEP
+from tdviz.algorithms.policy_iteration import PolicyIteration
 from tdviz.algorithms.q_learning import QLearning
 from tdviz.algorithms.sarsa import Sarsa
-from tdviz.core.formatting import PRINT_DIGITS, format_number, format_signed
+from tdviz.core.formatting import PRINT_DIGITS, format_count, format_number, format_signed
+from tdviz.core.records import ControlUpdate, Updates
 from tdviz.environments.bellman import find_best_actions
 from tdviz.environments.gridworld import Cell, GridWorld
 from tdviz.environments.mdp import NO_ACTION, TabularMDP
@@ -23,11 +25,16 @@ MAX_CELL_COUNT = 100
 _USUAL_CONTRASTS = (QLearning, Sarsa)
 
 
-def describe_rules(mdp: TabularMDP) -> str:
+def describe_rules(mdp: TabularMDP, is_planner: bool) -> str:
     """Return what a student needs to know besides the picture of `mdp`."""
     if not isinstance(mdp, GridWorld):
+        nodes = (
+            "a state with its estimate, a box is an action"
+            if is_planner
+            else "a state, a box is an action with its estimate"
+        )
         return (
-            "A circle is a state, a box is an action with its estimate, and grey is terminal. "
+            f"A circle is {nodes}, and grey is terminal. "
             "An arrow shows its reward, which is 0 if unmarked. "
             "An action's arrows are equally likely unless marked with a percentage."
         )
@@ -39,11 +46,8 @@ def describe_rules(mdp: TabularMDP) -> str:
     ]
     facts.append("A wall or an edge stops a move. A goal or an end is terminal, and is worth 0.")
     if Cell.CLIFF in mdp.cells:
-        reward = mdp.outcomes.reward[
-            mdp.outcomes.source
-            == np.argmax(np.array(list(mdp.cells))[mdp.entered_cells] == Cell.CLIFF)
-        ][0]
-        facts.append(f"The cliff pays {format_number(reward, PRINT_DIGITS)}, and leads back to S.")
+        reward = format_number(mdp.cliff_reward, PRINT_DIGITS)
+        facts.append(f"The cliff pays {reward}, and leads back to S.")
     if mdp.slip:
         facts.append(
             "A move goes to each side with probability "
@@ -54,6 +58,42 @@ def describe_rules(mdp: TabularMDP) -> str:
             "After a move, the wind of the column that it left pushes it as far as is marked."
         )
     return " ".join(facts)
+
+
+def describe_conventions(exercise: Exercise) -> str:
+    """Return what `exercise`'s answers depend on besides its method's name, after a space."""
+    learner = exercise.learner
+    if isinstance(learner, PolicyIteration):
+        return (
+            " Start from the uniform random policy. Make it greedy after a sweep that moves no "
+            f"value by more than {format_number(learner.tolerance, PRINT_DIGITS)}, or after "
+            f"{format_count(learner.evaluation_sweeps, 'sweep')} of one policy; "
+            "tied actions share the probability."
+        )
+    if not isinstance(learner, ControlAlgorithm):
+        return ""
+    if learner.waits_for_episode_end:
+        return " Update only the first visit of each action in an episode."
+    if learner.table_count == 1:
+        return ""
+    ties = ", ".join(_list_tie_breaks(exercise))
+    return (
+        " Each row names the table to update. An estimate is the mean of the two tables."
+        + f" In the target, a tie goes to {ties}." * bool(ties)
+    )
+
+
+def _list_tie_breaks(exercise: Exercise) -> Iterator[str]:
+    """Yield each random choice of A′ among tied actions that the other table values unequally."""
+    updates = cast("Updates[ControlUpdate]", exercise.updates)
+    simulations = exercise.iterate_simulations((updates.step - 1).tolist())
+    for update, simulation in zip(updates, simulations, strict=True):
+        assert isinstance(simulation, ControlSimulation)
+        mdp = simulation.environment
+        rows = simulation.get_tables(0)[:, update.next_state]
+        is_tied = find_best_actions(rows[update.table], mdp.noise_floor)
+        if np.ptp(rows[1 - update.table, is_tied]):
+            yield f"{mdp.action_names[update.next_state][update.next_action]} at step {update.step}"
 
 
 def list_episode_texts(mdp: TabularMDP) -> list[str]:
@@ -126,11 +166,11 @@ def _describe_target(exercise: Exercise) -> str:
 def _describe_greedy_actions(exercise: Exercise) -> str:
     simulation = cast("ControlSimulation", exercise.final_simulation)
     mdp = simulation.environment
-    is_best = find_best_actions(simulation.get_tables(0).mean(axis=0))
+    is_greedy = simulation.find_greedy_actions(0)
     subjects = exercise.updates.state
     states = subjects - len(mdp.names) if exercise.learner.is_planner else mdp.pair_states[subjects]
     parts = []
     for state in np.unique(states).tolist():
-        best_actions = compress(mdp.action_names[state], is_best[state])
-        parts.append(f"{mdp.state_names[state]} {' or '.join(best_actions)}")
+        greedy_actions = compress(mdp.action_names[state], is_greedy[state])
+        parts.append(f"{mdp.state_names[state]} {' or '.join(greedy_actions)}")
     return f"{exercise.describe_method()}: {'; '.join(parts) or 'nothing is updated'}."

@@ -72,7 +72,12 @@ def _scale_rewards(mdp: TabularMDP, factor: int) -> TabularMDP:
     """Rewards keep their ratios, so that the same policy stays optimal."""
     if isinstance(mdp, GridWorld):
         exit_rewards = {letter: factor * reward for letter, reward in mdp.exit_rewards.items()}
-        mdp = replace(mdp, step_reward=factor * mdp.step_reward, exit_rewards=exit_rewards)
+        mdp = replace(
+            mdp,
+            step_reward=factor * mdp.step_reward,
+            cliff_reward=factor * mdp.cliff_reward,
+            exit_rewards=exit_rewards,
+        )
     outcomes = replace(mdp.outcomes, reward=factor * mdp.outcomes.reward)
     return replace(
         mdp, outcomes=outcomes, given=replace(mdp.given, reward=factor * mdp.given.reward)

@@ -1,5 +1,6 @@
 """What a worksheet asks: a problem, its experience, and two methods to apply to it."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -26,6 +27,7 @@ from tdviz.teaching.recorded_experience import record_experience
 from tdviz.teaching.worksheets.comparisons import ComparisonQuestion, create_comparisons
 from tdviz.teaching.worksheets.control import (
     MAX_CELL_COUNT,
+    describe_conventions,
     describe_rules,
     list_episode_texts,
     select_control_contrast,
@@ -66,7 +68,7 @@ class Worksheet:
         facts = [f"The discount is γ = {format_number(self.first.learner.gamma, PRINT_DIGITS)}."]
         facts.append(f"{self._describe_initial_values()}.")
         if isinstance(chain, TabularMDP):
-            return " ".join([*facts, describe_rules(chain)])
+            return " ".join([*facts, describe_rules(chain, self.first.learner.is_planner)])
         if chain.is_terminal.any():
             facts.append("A square is a terminal state, and is always worth 0.")
         if chain.has_model and len(chain.edges) > len(chain.estimated_indices):
@@ -77,7 +79,7 @@ class Worksheet:
         return " ".join(facts)
 
     def _describe_initial_values(self) -> str:
-        values = self.first.initial_simulation.get_named_estimates(0)
+        values = self.first.initial_estimates
         if len(distinct_values := set(values.values())) == 1:
             return f"Every estimate starts at {format_number(distinct_values.pop(), PRINT_DIGITS)}"
         return f"At the start, {self.first.format_estimates(values)}"
@@ -94,7 +96,8 @@ class Worksheet:
             experience = f"these {format_count(self.environment.given_step_count, 'step')}"
         experience = experience.replace("these 1 ", "this ")
         return (
-            f"Apply {self.first.describe_method()} to {experience}.{self.first.describe_events()}"
+            f"Apply {self.first.describe_method()} to {experience}."
+            f"{describe_conventions(self.first)}{self.first.describe_events()}"
         )
 
     def _describe_sweeps(self, exercise: Exercise) -> str:
@@ -107,10 +110,13 @@ class Worksheet:
 
     @property
     def second_task(self) -> str:
-        start = self.second.learner.initial_value
-        clause = ""
-        if isinstance(start, float) and start != self.first.learner.initial_value:
-            clause = f" from estimates of {format_number(start, PRINT_DIGITS)},"
+        values = self.second.initial_estimates
+        if values == self.first.initial_estimates:
+            clause = ""
+        elif len(distinct_values := set(values.values())) == 1:
+            clause = f" from estimates of {format_number(distinct_values.pop(), PRINT_DIGITS)},"
+        else:
+            clause = f" from {self.second.format_estimates(values)},"
         experience = (
             "the experience above" if self.first.learner.is_planner else "the same experience"
         )
@@ -119,8 +125,29 @@ class Worksheet:
         )
         return (
             f"Start again,{clause} and apply {self.second.describe_method()} to "
-            f"{experience}.{self.second.describe_events()} Where do the estimates end?"
+            f"{experience}.{describe_conventions(self.second)}{self.second.describe_events()} "
+            "Where do the estimates end?"
         )
+
+    @property
+    def model_lines(self) -> dict[str, str]:
+        """The outcomes of each state or action, for a model that is too large to draw."""
+        problem = self.environment
+        assert not isinstance(problem, Bandit)
+        if isinstance(problem, TabularMDP):
+            outcomes, state_names = problem.outcomes, problem.state_names
+        else:
+            outcomes, state_names = problem.possible_edges, problem.names
+        texts = defaultdict(list)
+        columns = (outcomes.source, outcomes.next_state, outcomes.probability, outcomes.reward)
+        for source, next_state, probability, reward in zip(
+            *(each.tolist() for each in columns), strict=True
+        ):
+            texts[problem.names[source]].append(
+                f"{state_names[next_state]} ({format_number(probability, PRINT_DIGITS)}, "
+                f"{format_signed(reward, PRINT_DIGITS)})".replace(" ", "\N{NBSP}")
+            )
+        return {name: f"→ {', '.join(each)}" for name, each in texts.items()}
 
     @property
     def episodes(self) -> list[str]:

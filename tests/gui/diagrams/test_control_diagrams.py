@@ -50,7 +50,7 @@ def test_value_iteration_on_the_slippery_floor(open_driver):
     driver.finish_animation()
     assert driver["control.position"].text.startswith("sweep 4 · state 5 of 9")
     recording = Recording(driver["control.view"])
-    assert {"0.67", "−0.68", "0.20", "0.57"} <= set(find_box_texts(recording, stroke=LIGHT.error))
+    assert find_box_texts(recording, stroke=LIGHT.error) == ["0.67"]
     assert recording.contains_text("slips sideways 20%") and {"+1", "−1", "c4"} <= set(
         recording.texts
     )

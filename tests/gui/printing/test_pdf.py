@@ -6,6 +6,8 @@ import pytest
 
 from tdviz.cli import main
 from tdviz.teaching.flashcards import load_flashcards
+from tests.support.lessons import save_lesson
+from tests.support.mdps import PLANNERS, make_control_lesson
 from tests.support.pdf import read_pages
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -95,3 +97,14 @@ def test_a_worksheet_needs_no_display_and_no_pyqtgraph(tmp_path):
     env = {name: value for name, value in os.environ.items() if name not in unset}
     subprocess.run([sys.executable, "-c", script, tmp_path / "x.pdf"], env=env, check=True)
     assert (tmp_path / "x.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_planners_model_that_is_too_large_to_draw_is_listed(pdf, tmp_path):
+    rows = [
+        {"from": f"s{index}", "action": "go", "to": to, "reward": index, "probability": share}
+        for index in range(15)
+        for to, share in ((f"s{(index + 1) % 15}", 0.25), ("end", 0.75))
+    ]
+    lesson = make_control_lesson(transitions=rows, terminal=["end"], learners=PLANNERS)
+    save_lesson(lesson, path := tmp_path / "large.toml")
+    assert "s14 go → s0 (0.25, +14), end (0.75, +14)" in read_pages(pdf("worksheet", str(path)))[0]

@@ -7,15 +7,26 @@ from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QToolTip
 
-from tdviz.core.formatting import format_number
 from tdviz.environments.gridworld import GridWorld
-from tdviz.gui.diagrams.control.frame import ControlFrame, create_frame, describe_truth
-from tdviz.gui.diagrams.control.graph_drawing import GraphDrawing, draw_routes
+from tdviz.gui.diagrams.control.frame import (
+    ControlFrame,
+    can_have_warning,
+    count_board_tables,
+    create_frame,
+    describe_warning,
+)
+from tdviz.gui.diagrams.control.graph_drawing import (
+    GraphDrawing,
+    draw_routes,
+    list_graph_key_parts,
+    select_truth_learners,
+)
 from tdviz.gui.diagrams.control.graph_geometry import GraphGeometry, compute_graph_geometry
 from tdviz.gui.diagrams.control.grid_board import GridBoard
 from tdviz.gui.diagrams.control.grid_cells import CellPainter
 from tdviz.gui.diagrams.control.grid_drawing import (
     arrange_boards,
+    describe_cell,
     draw_overlay,
     list_key_parts,
 )
@@ -34,6 +45,7 @@ from tdviz.simulation.control.simulation import ControlSimulation
 
 _MAX_VALUE_ROW_COUNT = 2
 _DRAG_THRESHOLD = 8
+_WARNING_LINE_COUNT = 2
 
 
 class ControlDiagram(SteerableDiagram):
@@ -83,22 +95,32 @@ class ControlDiagram(SteerableDiagram):
             ]
             GraphDrawing(canvas, geometry, frame, frames).draw_graph()
             self._draw_selection(canvas, geometry)
-            parts = ["★ greedy action", *["true: the optimal Q"] * (frame.optimal is not None)]
+            parts = list_graph_key_parts(frame, frames)
         else:
             draw_q_table(canvas, self._picture_area, frame)
-        warning = describe_truth(frame)
+        self._draw_footer(canvas, parts, describe_warning(frame))
+        self.draw_focus_ring(canvas)
+
+    def _draw_footer(self, canvas: Canvas, parts: list[str], warning: str) -> None:
         while len(parts) > 1 and self.theme.measure_text(" · ".join(parts), 12) > self.width():
             parts.pop()
         position = complex(self.width() / 2, self.height() - self.theme.get_line_height(14) / 2)
-        color = canvas.colors.warning if warning else canvas.colors.muted
         canvas.draw_text(
-            position, warning or " · ".join(parts), 12, color, available_width=self.width()
+            position, " · ".join(parts), 12, canvas.colors.muted, available_width=self.width()
         )
-        self.draw_focus_ring(canvas)
+        if warning:
+            box = QRectF(0, self._picture_area.bottom(), self.width(), self._warning_height)
+            canvas.draw_paragraph(box, warning, 13, canvas.colors.warning)
+
+    @property
+    def _warning_height(self) -> float:
+        """It is reserved for the whole run, so that a warning does not move the picture."""
+        line_count = _WARNING_LINE_COUNT * can_have_warning(self.simulation)
+        return line_count * self.theme.get_line_height(13)
 
     @property
     def _picture_area(self) -> QRectF:
-        return self.area.adjusted(0, 0, 0, -self.theme.get_line_height(14))
+        return self.area.adjusted(0, 0, 0, -self.theme.get_line_height(14) - self._warning_height)
 
     def _list_printed_learners(self) -> list[int]:
         shown = self.model.shown_indices
@@ -108,13 +130,15 @@ class ControlDiagram(SteerableDiagram):
     def _update_layout(self) -> None:
         model = self.model
         mdp = self.simulation.environment
-        counts = {each: len(self.simulation.get_tables(each)) for each in model.shown_indices}
+        counts = {each: count_board_tables(self.simulation, each) for each in model.shown_indices}
         printed = self._list_printed_learners()
+        truth_count = len(select_truth_learners(self.simulation, printed))
         key = (
             mdp,
             counts,
             printed,
-            self.size(),
+            truth_count,
+            self._picture_area,
             self.theme.cache_key,
             model.colors,
             self.devicePixelRatioF(),
@@ -128,10 +152,12 @@ class ControlDiagram(SteerableDiagram):
         self._boards = {}
         self._geometry = None
         if isinstance(mdp, GridWorld):
-            self._boards = arrange_boards(mdp, counts, self.area, self.theme)
+            self._boards = arrange_boards(mdp, counts, self._picture_area, self.theme)
             return
         positions = cast("ControlTable", model.table).node_positions
-        value_count = sum(counts[each] for each in printed)
+        # The geometry has a row for one true value. Each further one takes an estimate's row.
+        value_count = sum(model.simulation.learners[each].table_count for each in printed)
+        value_count += truth_count - 1
         self._geometry = geometry = compute_graph_geometry(
             mdp, positions, self._picture_area, self.theme, value_count, mdp.has_model
         )
@@ -278,18 +304,7 @@ class ControlDiagram(SteerableDiagram):
             hit := self._find_cell(to_complex(event.pos().toPointF()))
         ):
             return super().event(event)
-        board, learner, cell = hit
-        frame = create_frame(self.model, learner)
-        parts = []
-        for action, name in enumerate(board.grid.action_names[cell]):
-            text = " and ".join(format_number(table[cell, action]) for table in frame.tables)
-            truth = frame.optimal and (
-                f" (true {format_number(frame.optimal.by_pair[board.grid.get_pair(cell, action)])})"
-            )
-            parts.append(f"{name} {text}{truth or ''}")
-        QToolTip.showText(
-            event.globalPos(),
-            format_tooltip(f"{board.grid.state_names[cell]}: {', '.join(parts)}"),
-            self,
-        )
+        _, learner, cell = hit
+        text = describe_cell(create_frame(self.model, learner), cell)
+        QToolTip.showText(event.globalPos(), format_tooltip(text), self)
         return True

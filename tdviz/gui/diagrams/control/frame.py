@@ -2,34 +2,40 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import cast
 
 import numpy as np
 
 from tdviz.algorithms.families import ControlAlgorithm, PlanningAlgorithm
 from tdviz.core.arrays import BoolArray, FloatArray
-from tdviz.core.formatting import format_signed
+from tdviz.core.formatting import format_number, format_signed
 from tdviz.core.records import ControlUpdate, PlanningUpdate
 from tdviz.environments.bellman import find_best_actions
-from tdviz.environments.mdp import OptimalValues, TabularMDP
+from tdviz.environments.mdp import ExactValues, TabularMDP
 from tdviz.gui.models.panel import PanelModel
 from tdviz.gui.models.simulation import MOVE_END
 from tdviz.gui.painting.canvas import ease_progress
 from tdviz.simulation.base import AgentTransitions
 from tdviz.simulation.control.simulation import ControlSimulation
-from tdviz.simulation.planning import PlannerState
 from tdviz.teaching.noise import denoise_values
+from tdviz.teaching.truth import (
+    OTHER_SOLUTION_REMARK,
+    describe_evaluated_policy,
+    describe_missing_optimum,
+)
 
 
 @dataclass(frozen=True)
 class ControlFrame:
-    mdp: TabularMDP
+    simulation: ControlSimulation
     learner_index: int
     tables: FloatArray  # [table, state, action], padded with -inf
     state_values: FloatArray
-    is_preferred: BoolArray  # [state, action]: greedy, or in the planner's policy
+    is_greedy: BoolArray  # [state, action], for those values
     is_planner: bool
-    optimal: OptimalValues | None = None  # None if they are hidden or unknown
+    hides_action_values: bool = False
+    optimal: ExactValues | None = None  # None if they are hidden or unknown
     move: AgentTransitions | None = None  # one row
     move_progress: float = 1.0
     token_state: int | None = None  # before any move
@@ -41,21 +47,46 @@ class ControlFrame:
     error_text: str = ""
 
     @classmethod
-    def from_simulation(cls, simulation: ControlSimulation, index: int) -> ControlFrame:
-        """Return the estimates of the learner at `index`, with nothing highlighted."""
+    def from_simulation(
+        cls, simulation: ControlSimulation, index: int, is_exercise: bool
+    ) -> ControlFrame:
+        """Return the estimates of the learner at `index`, with nothing highlighted.
+
+        A planner's action values are the answers to its next updates, so `is_exercise` hides them.
+        """
         mdp = simulation.environment
-        tables = denoise_values(simulation.get_tables(index), mdp)
-        learner = simulation.learners[index]
-        state = simulation.learner_states[index]
-        is_preferred = find_best_actions(tables.mean(axis=0))
-        if isinstance(state, PlannerState) and cast("PlanningAlgorithm", learner).keeps_policy:
-            is_preferred = mdp.expand_rows(state.policy) > 0
-        state_values = denoise_values(simulation.get_state_values(index), mdp)
-        return cls(mdp, index, tables, state_values, is_preferred, learner.is_planner)
+        is_planner = simulation.learners[index].is_planner
+        return cls(
+            simulation,
+            index,
+            denoise_values(simulation.get_current_tables(index), mdp),
+            denoise_values(simulation.get_state_values(index), mdp),
+            simulation.find_greedy_actions(index) & (not (is_planner and is_exercise)),
+            is_planner,
+            hides_action_values=is_planner and is_exercise,
+        )
+
+    @property
+    def mdp(self) -> TabularMDP:
+        return self.simulation.environment
+
+    @property
+    def policy_name(self) -> str:
+        """The policy that the learner evaluates, or "" if it estimates the optimal values."""
+        return describe_evaluated_policy(self.simulation, self.learner_index)
+
+    @cached_property
+    def truth(self) -> ExactValues | None:
+        """The values that the learner estimates. None if they are hidden or unknown."""
+        return self.optimal and self.simulation.get_learner_truth(self.learner_index)
+
+    def format_action_value(self, table: int, state: int, action: int) -> str:
+        """Return an action value as it is printed."""
+        return "?" if self.hides_action_values else format_number(self.tables[table, state, action])
 
     def is_marked(self, state: int, action: int) -> bool:
-        """Return whether the action is preferred to at least one other of its state."""
-        row = self.is_preferred[state, : self.mdp.action_counts[state]]
+        """Return whether the action is greedy, and another of its state is not."""
+        row = self.is_greedy[state, : self.mdp.action_counts[state]]
         return bool(row[action] and not row.all())
 
 
@@ -70,7 +101,7 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
     moves = (question.recent if question else model.timeline.recent).moves[index]
     is_known = mdp.has_model and not model.is_hidden("truth")
     frame = replace(
-        ControlFrame.from_simulation(shown, index),
+        ControlFrame.from_simulation(shown, index, model.practice.session is not None),
         optimal=mdp.get_optimal_values(learner.gamma) if is_known else None,
         move=moves[-1:] if len(moves) else None,
         move_progress=1
@@ -115,9 +146,25 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
     return replace(frame, target_weights=pairs, target_label=algorithm.target_label)
 
 
-def describe_truth(frame: ControlFrame) -> str:
-    """Return a warning if there are no optimal values, and otherwise an empty string."""
-    if frame.optimal is None or np.isfinite(frame.optimal.by_state[frame.mdp.start_state]):
+def count_board_tables(simulation: ControlSimulation, index: int) -> int:
+    """Return how many tables of action values a grid may print. A planner estimates V alone."""
+    learner = simulation.learners[index]
+    return 0 if learner.is_planner else learner.table_count
+
+
+def describe_warning(frame: ControlFrame) -> str:
+    """Return why the learner's values cannot become the optimal ones, or else an empty string."""
+    if frame.optimal is None:
         return ""
-    remark = ", so planning cannot converge" * frame.is_planner
-    return f"No optimal values: with γ = 1, endless reward has no finite sum{remark}."
+    if frame.simulation.has_other_solution(frame.learner_index):
+        return OTHER_SOLUTION_REMARK
+    return describe_missing_optimum(frame.simulation, frame.is_planner)
+
+
+def can_have_warning(simulation: ControlSimulation) -> bool:
+    """Return whether `describe_warning` may have a text at any step of the run."""
+    has_planner = any(learner.is_planner for learner in simulation.learners)
+    free_loops = simulation.environment.find_free_loops(simulation.learners[0].gamma)
+    return bool(
+        describe_missing_optimum(simulation, has_planner) or (has_planner and len(free_loops))
+    )

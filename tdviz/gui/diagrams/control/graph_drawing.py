@@ -11,6 +11,7 @@ from tdviz.gui.diagrams.chain.routes import Route
 from tdviz.gui.diagrams.control.frame import ControlFrame
 from tdviz.gui.diagrams.control.graph_geometry import GraphGeometry
 from tdviz.gui.painting.canvas import Canvas, measure_pill
+from tdviz.simulation.control.simulation import ControlSimulation
 
 
 def draw_routes(canvas: Canvas, geometry: GraphGeometry) -> None:
@@ -25,6 +26,26 @@ def draw_routes(canvas: Canvas, geometry: GraphGeometry) -> None:
         )
     for route in routes:
         draw_edge_label(canvas, route, geometry.metrics, colors.foreground, colors.card)
+
+
+def select_truth_learners(simulation: ControlSimulation, printed: list[int]) -> list[int]:
+    """Return those of the `printed` learners under whose estimate a true value stands.
+
+    Learners that all estimate the optimal values share one, under the last of them.
+    """
+    is_shared = all(simulation.get_evaluated_policy(each) is None for each in printed)
+    return printed[-1:] if is_shared else printed
+
+
+def list_graph_key_parts(frame: ControlFrame, frames: Sequence[ControlFrame]) -> list[str]:
+    """Return what the marks of `GraphDrawing(…, frame, frames)` mean, the most important first."""
+    parts = ["★ greedy action"] * (not frame.hides_action_values)
+    if frame.optimal is not None:
+        meanings = (
+            f"Q of {each.policy_name}" if each.policy_name else "the optimal Q" for each in frames
+        )
+        parts.append(f"true: {', then '.join(dict.fromkeys(meanings))}")
+    return parts + ["Q: Σ p [r + γ V] for the V shown"] * frame.is_planner
 
 
 @dataclass
@@ -131,23 +152,20 @@ class GraphDrawing:
             canvas.draw_circle(corner, canvas.theme.to_pixels(10), colors.panel)
             canvas.draw_text(corner, "★", 14, colors.foreground)
         rows = [(line, sizes.name, colors.foreground, False) for line in self.geometry.names[node]]
+        truth_indices = select_truth_learners(
+            frame.simulation, [each.learner_index for each in self.frames]
+        )
         for each in self.frames:
-            for index, table in enumerate(each.tables):
-                prefix = f"{format_subscript(index + 1)} " * (len(each.tables) > 1)
+            for table in range(len(each.tables)):
+                prefix = f"{format_subscript(table + 1)} " * (len(each.tables) > 1)
                 color = colors.get_learner_color(each.learner_index)
-                rows.append(
-                    (prefix + format_number(table[state, action]), sizes.value, color, True)
-                )
-        if frame.optimal is not None and np.isfinite(value := frame.optimal.by_pair[pair]):
-            is_optimal = bool(frame.optimal.is_optimal[state, action])
-            rows.append(
-                (
-                    f"true {format_number(float(f'{value:.3g}'))}",
-                    sizes.remark,
-                    colors.foreground if is_optimal else colors.muted,
-                    False,
-                )
-            )
+                text = prefix + each.format_action_value(table, state, action)
+                rows.append((text, sizes.value, color, True))
+            truth = each.truth if each.learner_index in truth_indices else None
+            if truth is not None and np.isfinite(value := truth.by_pair[pair]):
+                color = colors.foreground if truth.is_best[state, action] else colors.muted
+                text = f"true {format_number(float(f'{value:.3g}'))}"
+                rows.append((text, sizes.remark, color, False))
         self._draw_rows(node, rows)
 
     def _draw_rows(self, node: int, rows: list[tuple[str, float, str, bool]]) -> None:

@@ -14,14 +14,16 @@ _MAX_ASPECT_RATIO = 1.45  # of a cell that prints its action values
 
 
 class GridBoard:
-    def __init__(self, grid: GridWorld, box: QRectF, theme: Theme, table_count: int = 1) -> None:
+    def __init__(self, grid: GridWorld, box: QRectF, theme: Theme, table_count: int) -> None:
+        """With a `table_count` of 0, the cells print state values however large they are."""
         self.grid = grid
         width = max(1, int(box.width() / grid.column_count))
         height = max(1, int(box.height() / grid.row_count))
         wide_width = min(width, int(_MAX_ASPECT_RATIO * height))
         line_height = theme.get_line_height(11)
         self.prints_actions = (
-            wide_width > 2.55 * theme.measure_text("−0.00", 11, True)
+            table_count > 0
+            and wide_width > 2.55 * theme.measure_text("−0.00", 11, True)
             and min(height, wide_width) > 3.6 * table_count * line_height
         )
         self.height = min(height, width)

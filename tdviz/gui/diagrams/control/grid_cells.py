@@ -1,4 +1,4 @@
-"""Draw a board's cells. A cell's shade is its value, and its arrows its best actions."""
+"""Draw a board's cells. A cell's shade is its value, and its arrows its greedy actions."""
 
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from tdviz.core.formatting import format_signed
 from tdviz.environments.gridworld import Cell
 from tdviz.gui.diagrams.control.frame import ControlFrame
 from tdviz.gui.diagrams.control.grid_board import DIRECTIONS, GridBoard
-from tdviz.gui.painting.canvas import RIGHT, Canvas
+from tdviz.gui.painting.canvas import Canvas
 from tdviz.gui.painting.pixmap_cache import render_pixmap
 from tdviz.gui.plotting.figure import get_value_range, round_up
 
@@ -62,9 +62,7 @@ class CellPainter:
     def _list_appearances(self, frame: ControlFrame) -> FloatArray:
         """Return a row for each cell. A cell looks the same for as long as its row is equal."""
         values = np.nan_to_num(frame.state_values)
-        is_learned = self._board.grid.is_active & (
-            frame.is_planner | ~frame.is_preferred.all(axis=1)
-        )
+        is_learned = self._board.grid.is_active & (frame.is_planner | ~frame.is_greedy.all(axis=1))
         shades = np.zeros(len(values))
         if is_learned.any():  # an untouched cell keeps its initial value, and no shade
             low, high = get_value_range(values[is_learned])
@@ -72,7 +70,7 @@ class CellPainter:
                 (values[is_learned] - low) / (high - low), 0, 1
             )
         is_optimal = (
-            np.zeros_like(frame.is_preferred) if frame.optimal is None else frame.optimal.is_optimal
+            np.zeros_like(frame.is_greedy) if frame.optimal is None else frame.optimal.is_best
         )
         numbers = values[:, None][:, : self._board.prints_value]
         if self._board.prints_actions:
@@ -81,7 +79,7 @@ class CellPainter:
             numbers = np.column_stack(
                 [numbers, np.full(len(values), round_up(np.abs(numbers).max()))]
             )
-        return np.column_stack([shades.astype(int), frame.is_preferred, is_optimal, numbers])
+        return np.column_stack([shades.astype(int), frame.is_greedy, is_optimal, numbers])
 
     def _draw_cell(
         self, canvas: Canvas, cell: int, appearance: list[float], frame: ControlFrame
@@ -173,32 +171,21 @@ class CellPainter:
         theme = canvas.theme
         colors = canvas.colors
         center = self._board.get_center(cell)
-        is_preferred = appearance[_COLUMNS.arrows]
+        is_greedy = appearance[_COLUMNS.arrows]
         numbers = appearance[_COLUMNS.numbers]
         arrow_center = center
         reach = 0.28 * self._board.side
         if self._board.prints_actions:
             reach = 0.15 * self._board.side
-            self._draw_action_values(canvas, cell, numbers[1:-1], numbers[-1], is_preferred)
+            self._draw_action_values(canvas, cell, numbers[1:-1], numbers[-1], is_greedy)
         elif numbers:
             reach = 0.2 * self._board.side
             arrow_center += 0.2j * self._board.height
-        if self._board.prints_actions and frame.is_planner:
-            corner = center + self._board.scale_offset(0.47 - 0.38j)
-            canvas.draw_text(
-                corner,
-                f"V {_format_short(numbers[0])}"
-                if self._board.width > 5.4 * theme.measure_text("−0.00", 11)
-                else "",
-                11,
-                colors.muted,
-                RIGHT,
-            )
-        for direction, preferred, is_optimal in zip(
-            DIRECTIONS, is_preferred, appearance[_COLUMNS.optimal], strict=True
+        for direction, greedy, is_optimal in zip(
+            DIRECTIONS, is_greedy, appearance[_COLUMNS.optimal], strict=True
         ):
-            if preferred and (frame.is_planner or not all(is_preferred)):
-                tail = arrow_center - 0.8 * reach * direction * (sum(is_preferred) == 1)
+            if greedy and (frame.is_planner or not all(is_greedy)):
+                tail = arrow_center - 0.8 * reach * direction * (sum(is_greedy) == 1)
                 canvas.draw_arrow(
                     [tail, arrow_center + reach * direction], colors.foreground, 1.2, 0.62 * reach
                 )
@@ -227,7 +214,7 @@ class CellPainter:
         cell: int,
         values: list[float],
         scale: float,
-        is_preferred: list[float],
+        is_greedy: list[float],
     ) -> None:
         theme = canvas.theme
         colors = canvas.colors
@@ -254,7 +241,7 @@ class CellPainter:
             True,
         )
         for action, direction in enumerate(DIRECTIONS):
-            is_bold = bool(is_preferred[action]) and not all(is_preferred)
+            is_bold = bool(is_greedy[action]) and not all(is_greedy)
             lines = [_format_short(value) for value in values[action :: len(DIRECTIONS)]]
             color = colors.foreground if is_bold else colors.get_tint(colors.foreground, 0.8)
             canvas.draw_lines(

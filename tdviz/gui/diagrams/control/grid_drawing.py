@@ -13,6 +13,8 @@ from tdviz.gui.diagrams.control.grid_board import AXIS_TEXT_SIZE, GridBoard
 from tdviz.gui.painting.canvas import LEFT, Canvas, to_complex
 from tdviz.gui.theme.theme import Theme
 
+_MAX_SOLVED_STATE_COUNT = 200  # with more, solving for each new policy would drop frames
+
 
 def arrange_boards(
     grid: GridWorld, table_counts: Mapping[int, int], area: QRectF, theme: Theme
@@ -25,7 +27,7 @@ def arrange_boards(
 
     def arrange_columns(column_count: int) -> dict[int, GridBoard]:
         width = area.width() / column_count
-        height = (area.height() - line_height) / math.ceil(len(table_counts) / column_count)
+        height = area.height() / math.ceil(len(table_counts) / column_count)
         box = QRectF(
             area.left() + left, area.top() + above, width - left - 8, height - above - below
         )
@@ -50,14 +52,38 @@ def list_key_parts(board: GridBoard, frame: ControlFrame) -> Sequence[str]:
     grid = board.grid
     parts = [f"a move slips sideways {format_probability(grid.slip)} of the time"] * bool(grid.slip)
     parts += ["↑ wind"] * any(grid.wind)
-    tips = "green tip: optimal action · " * board.marks_optimal
-    if frame.optimal is not None:
-        parts.append(
-            f"{tips}optimal V(S) = {format_number(frame.optimal.by_state[grid.start_state])}"
+    number = "V" if not board.prints_actions else "Q₁ above Q₂" if len(frame.tables) > 1 else "Q"
+    parts += [f"numbers: {number}"] * board.prints_value
+    parts += ["arrow: greedy action"] * (not frame.hides_action_values)
+    if frame.optimal is None:
+        return parts
+    if frame.policy_name and grid.sweep_length <= _MAX_SOLVED_STATE_COUNT and frame.truth:
+        value = frame.truth.by_state[grid.start_state]
+        if math.isfinite(value):
+            parts.append(f"true V(S) of {frame.policy_name} = {format_number(value)}")
+    if math.isfinite(value := frame.optimal.by_state[grid.start_state]):
+        parts.append(f"optimal V(S) = {format_number(value)}")
+    return parts + ["green tip: optimal action"] * board.marks_optimal
+
+
+def describe_cell(frame: ControlFrame, cell: int) -> str:
+    """Return the action values of `cell`, each with the true value that it estimates."""
+    mdp = frame.mdp
+    parts = []
+    for action, name in enumerate(mdp.action_names[cell]):
+        values = (
+            frame.format_action_value(each, cell, action) for each in range(len(frame.tables))
         )
-    number = "Q₁ above Q₂" if len(frame.tables) > 1 else "Q"
-    parts += [f"numbers: {number if board.prints_actions else 'V'}"] * board.prints_value
-    return [*parts, "arrow: best action"]
+        text = f"{name} {' and '.join(values)}"
+        if frame.truth is not None:
+            text += f" (true {format_number(frame.truth.by_pair[mdp.get_pair(cell, action)])})"
+        parts.append(text)
+    remark = (
+        f". The true values are those of {frame.policy_name}."
+        if frame.truth and frame.policy_name
+        else ""
+    )
+    return f"{mdp.state_names[cell]}: {', '.join(parts)}{remark}"
 
 
 def draw_overlay(canvas: Canvas, board: GridBoard, frame: ControlFrame, title: str) -> None:
@@ -68,10 +94,9 @@ def draw_overlay(canvas: Canvas, board: GridBoard, frame: ControlFrame, title: s
     color = colors.get_learner_color(frame.learner_index)
     above = to_complex(board.box.topLeft()) - 0.65j * theme.get_line_height(14)
     canvas.draw_text(above, title, 15, color, LEFT, True)
-    if (
-        not board.prints_actions
-        and len(path := grid.find_greedy_path(frame.tables.mean(axis=0))) > 1
-    ):
+    is_full = board.prints_value if frame.is_planner else board.prints_actions
+    is_path_shown = not (is_full or frame.hides_action_values)
+    if is_path_shown and len(path := grid.find_greedy_path(frame.tables.mean(axis=0))) > 1:
         with canvas.open_layer(0.45 if board.prints_value else 0.8):
             canvas.draw_polyline(
                 [board.get_center(cell) for cell in path], color, 0.11 * board.side / theme.scale

@@ -5,7 +5,7 @@ from typing import override
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from tdviz.core.formatting import format_number, format_subscript
+from tdviz.core.formatting import format_subscript
 from tdviz.gui.diagrams.control.frame import ControlFrame, create_frame
 from tdviz.gui.models.controller import PanelController
 from tdviz.gui.painting.canvas import LEFT, Canvas, create_rect
@@ -66,15 +66,15 @@ def draw_q_table(canvas: Canvas, box: QRectF, frame: ControlFrame) -> None:
             if name in actions:
                 center = complex(origin.real + actions.index(name) * width, y)
                 pair = mdp.get_pair(state, action)
-                fill = (
-                    colors.get_tint(colors.target, 0.13) if pair in frame.target_weights else None
-                )
+                # A planner's target holds the sums from before its update, and not these.
+                is_target = pair in frame.target_weights and not frame.is_planner
+                fill = colors.get_tint(colors.target, 0.13) if is_target else None
                 outline = colors.error if pair == frame.updated_pair else None
                 canvas.draw_box(create_rect(center, width - 2, row_height - 3), 6, fill, outline, 2)
                 color = colors.get_learner_color(frame.learner_index)
                 draw_cell(
                     center,
-                    format_number(frame.tables[table, state, action]),
+                    frame.format_action_value(table, state, action),
                     color,
                     frame.is_marked(state, action),
                 )
