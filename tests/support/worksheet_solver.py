@@ -4,7 +4,7 @@ A model is a list of transitions, as a lesson file states them.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, UserDict, defaultdict
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -100,6 +100,19 @@ def solve_chain_truth(model, gamma):
     return solve_linear_values(dict(equations), defaultdict(Fraction))
 
 
+class TrackedValues(UserDict):
+    """Estimates that remember whether any update changed one, even if a later one undid that."""
+
+    has_changed = False
+
+    def __setitem__(self, state, value):
+        self.has_changed |= value != self.data.get(state, value)
+        self.data[state] = value
+
+    def __missing__(self, state):
+        return 0
+
+
 def iterate_chain_values(values, episodes, learner):
     """Yield the estimates after each step. Each prefix of the experience is learned afresh."""
     for index, (states, rewards, terminated) in enumerate(episodes):
@@ -111,7 +124,7 @@ def iterate_chain_values(values, episodes, learner):
                 learner.method == "n-step" and length >= learner.horizon
             ):
                 seen = [*seen, (states[: length + 1], rewards[:length], None)]
-            yield _learn_chain(values.copy(), seen, learner)
+            yield _learn_chain(TrackedValues(values), seen, learner)
 
 
 def _learn_chain(values, episodes, learner):

@@ -95,11 +95,7 @@ def test_chain_keys(seed):
         initial = solver.parse_initial_values(states, facts, task)
         learner = solver.parse_chain_learner(facts, task)
         history = list(solver.iterate_chain_values(initial, episodes, learner))
-        changes = (
-            f"after step {step}"
-            for step, values in enumerate(history, 1)
-            if any(values[state] != initial[state] for state in states)
-        )
+        changes = (f"after step {step}" for step, each in enumerate(history, 1) if each.has_changed)
         first_changes.append(next(changes, "never"))
         finals.append(history[-1])
         errors.append(math.sqrt(sum((finals[-1][s] - truth[s]) ** 2 for s in states) / len(states)))
