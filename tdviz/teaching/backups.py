@@ -1,16 +1,25 @@
-"""One state's target by each method, from the same experience and the same estimates."""
+"""One estimate's target by each method, from the same experience and the same estimates."""
 
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from tdviz.algorithms.base import Hue
-from tdviz.algorithms.families import ReturnAlgorithm
+from tdviz.algorithms.expected_sarsa import ExpectedSarsa
+from tdviz.algorithms.families import ControlAlgorithm, ReturnAlgorithm
 from tdviz.algorithms.monte_carlo import MonteCarlo
 from tdviz.algorithms.n_step import NStepTD
+from tdviz.algorithms.q_learning import QLearning
+from tdviz.algorithms.sarsa import Sarsa
 from tdviz.algorithms.td import TD0
+from tdviz.algorithms.value_iteration import ValueIteration
+from tdviz.core.arrays import FloatArray
+from tdviz.core.backends import SCALAR_BACKEND
 from tdviz.core.formatting import format_count, format_number, format_operand, format_superscript
+from tdviz.environments.mdp import NO_ACTION
+from tdviz.environments.outcomes import Outcomes
+from tdviz.simulation.base import AdvanceOptions
+from tdviz.simulation.control.simulation import ControlSimulation
 from tdviz.simulation.prediction.simulation import PredictionSimulation
 from tdviz.simulation.timeline import Timeline
 from tdviz.teaching.explanations.planning import Branch
@@ -34,19 +43,29 @@ class Backup:
 
 @dataclass(frozen=True)
 class BackupComparison:
-    state: int
-    branches: list[Branch]  # every way out of `state`
-    path: list[Branch]  # the steps that this run takes from `state`
+    root: int  # the state, or in control the state-action pair, that is backed up
+    branches: list[Branch]  # every outcome of `root`
+    path: list[Branch]  # the steps that this run takes from `root`
     backups: list[Backup]
+    action_values: dict[int, list[float]] = field(default_factory=dict)  # by next state
 
 
 def compare_backups(timeline: Timeline, learner_index: int) -> BackupComparison:
-    """Return the backups of the state that the latest step left, or that the first will leave.
+    """Return the backups of the state or pair of the latest step, or else of the first step.
 
-    Each uses a learner's estimates from just before that step. The path goes on into steps that the
-    run has not yet shown.
+    Each uses the estimates of the learner at `learner_index` from just before that step.
     """
-    simulation = cast("PredictionSimulation", timeline.simulation)
+    simulation = timeline.simulation
+    if isinstance(simulation, ControlSimulation):
+        return _compare_action_backups(timeline, simulation, learner_index)
+    assert isinstance(simulation, PredictionSimulation)
+    return _compare_state_backups(timeline, simulation, learner_index)
+
+
+def _compare_state_backups(
+    timeline: Timeline, simulation: PredictionSimulation, learner_index: int
+) -> BackupComparison:
+    """The path continues into steps that the run has not yet shown."""
     chain = simulation.environment
     learner = simulation.learners[learner_index]
     values = denoise_values(timeline.get_previous_estimates(learner_index), chain)
@@ -56,24 +75,86 @@ def compare_backups(timeline: Timeline, learner_index: int) -> BackupComparison:
         Branch(next_state, reward, 1, values[next_state])
         for next_state, reward in zip(steps.next_state.tolist(), steps.reward.tolist(), strict=True)
     ]
-    edges = chain.possible_edges[chain.possible_edges.source == state]
-    columns = (edges.next_state, edges.reward, edges.probability, values[edges.next_state])
-    branches = [Branch(*row) for row in zip(*(each.tolist() for each in columns), strict=True)]
+    branches = _list_branches(chain.possible_edges, state, values)
     n_step_learners = [each for each in (learner, *simulation.learners) if (each.horizon or 0) > 1]
     algorithms = (
         MonteCarlo(),
         NStepTD(n=n_step_learners[0].horizon or 2 if n_step_learners else 2),
         TD0(),
     )
-    backups = [
-        _sample_backup(each, path, learner.gamma, bool(steps.terminated[-1])) for each in algorithms
-    ]
+    terminates = bool(steps.terminated[-1])
+    backups = [_create_return_backup(each, path, learner.gamma, terminates) for each in algorithms]
     if chain.has_model:
-        backups.append(create_expected_backup(branches, learner.gamma))
+        backups.append(_create_expected_backup(branches, learner.gamma))
     return BackupComparison(state, branches, path, backups)
 
 
-def _sample_backup(
+def _compare_action_backups(
+    timeline: Timeline, simulation: ControlSimulation, learner_index: int
+) -> BackupComparison:
+    """A planner's pair is the best one of the state that it updated, with its likeliest outcome."""
+    mdp = simulation.environment
+    learner = simulation.learners[learner_index]
+    tables = simulation.get_tables(learner_index).copy()
+    if not learner.is_planner:  # undo the latest step
+        updates = timeline.get_latest_updates(learner_index)
+        tables.reshape(len(tables), -1)[updates.table, mdp.pair_slots[updates.state]] = updates.old
+    table = tables.mean(axis=0)
+    table.put(mdp.pair_slots, denoise_values(table.take(mdp.pair_slots), mdp))
+    moves = timeline.recent.moves[learner_index][-1:]
+    if timeline.step < timeline.step_limit:
+        count = min(2, timeline.step_limit - timeline.step)
+        moves = moves.append_rows(
+            simulation.advance_steps(count, AdvanceOptions())[1].moves[learner_index]
+        )
+    if len(moves):
+        pair = int(moves.pair[0])
+    else:
+        state = int(mdp.bellman_model.states[max(0, timeline.step - 1) % mdp.sweep_length])
+        pair = mdp.get_pair(state, int(table[state].argmax()))
+    branches = _list_branches(mdp.outcomes, pair, table.max(axis=1))
+    taken = max(branches, key=lambda each: each.probability)
+    next_action = int(table[taken.next_state].argmax())
+    if len(moves):
+        next_state = int(moves.next_state[0])
+        taken = Branch(next_state, float(moves.reward[0]), 1, float(table[next_state].max()))
+        next_action = 0 if moves.terminated[0] else NO_ACTION
+        if moves.step[0] <= mdp.given_step_count and not moves.terminated[0]:
+            next_action = int(mdp.given_next_actions[moves.step[0] - 1])
+        elif not moves.done[0] and len(moves) > 1:
+            next_action = mdp.split_pair(int(moves.pair[1]))[1]
+    action_values = {
+        each.next_state: table[each.next_state, : mdp.action_counts[each.next_state]].tolist()
+        for each in (taken, *branches)
+    }
+    values = action_values[taken.next_state]
+    backups = [
+        _create_action_backup(algorithm, scope, taken.reward, learner.gamma, values, next_action)
+        for algorithm, scope in (
+            (Sarsa(), "the action taken"),
+            (ExpectedSarsa(epsilon=getattr(learner, "epsilon", 0.1)), "the mean action"),
+            (QLearning(), "the best action"),
+        )
+    ]
+    if mdp.has_model:
+        backups.append(
+            replace(
+                _create_expected_backup(branches, learner.gamma),
+                name=ValueIteration.display_name,
+                scope="every outcome",
+                formula="Σ p [r + γ max Q]",
+            )
+        )
+    return BackupComparison(pair, branches, [taken], backups, action_values)
+
+
+def _list_branches(outcomes: Outcomes, source: int, state_values: FloatArray) -> list[Branch]:
+    rows = outcomes[outcomes.source == source]
+    columns = (rows.next_state, rows.reward, rows.probability, state_values[rows.next_state])
+    return list(map(Branch, *(each.tolist() for each in columns), strict=True))
+
+
+def _create_return_backup(
     algorithm: ReturnAlgorithm, path: list[Branch], gamma: float, terminates: bool
 ) -> Backup:
     horizon = algorithm.horizon
@@ -100,7 +181,28 @@ def _sample_backup(
     )
 
 
-def create_expected_backup(branches: list[Branch], gamma: float) -> Backup:
+def _create_action_backup(
+    algorithm: ControlAlgorithm,
+    scope: str,
+    reward: float,
+    gamma: float,
+    next_values: list[float],
+    next_action: int,
+) -> Backup:
+    name = algorithm.display_name
+    formula = algorithm.target_formula
+    if next_action == NO_ACTION and isinstance(algorithm, Sarsa):
+        return Backup(name, algorithm.hue, scope, 1, True, formula, "no next action", None)
+    next_value = float(
+        algorithm.compute_next_value(SCALAR_BACKEND, next_values, next_values[next_action])
+    )
+    arithmetic = f"{format_number(reward)} + {format_number(gamma)} × {format_operand(next_value)}"
+    target = reward + gamma * next_value
+    weights = tuple(algorithm.list_target_weights(next_values, next_action))
+    return Backup(name, algorithm.hue, scope, 1, True, formula, arithmetic, target, weights)
+
+
+def _create_expected_backup(branches: list[Branch], gamma: float) -> Backup:
     """Return the expected update of `branches` (Sutton and Barto, equation 4.5)."""
     target = sum(each.probability * (each.reward + gamma * each.next_value) for each in branches)
     terms = []

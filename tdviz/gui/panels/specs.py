@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tdviz.algorithms.base import Algorithm
 from tdviz.algorithms.families import TraceAlgorithm
-from tdviz.gui.diagrams.action_backups import ActionBackupsView
 from tdviz.gui.diagrams.backups import BackupsView
 from tdviz.gui.diagrams.baird import BairdDiagram
 from tdviz.gui.diagrams.bandit import BanditDiagram
@@ -88,6 +87,7 @@ _ERRORS = _declare_chart("errors", "TD error δ", plot_errors)._replace(
     multi_step_title="Target − old"
 )
 _RMS_ERROR = _declare_chart("error", "RMS error", plot_rms_error, _has_model)
+_BACKUPS = PageSpec("backups", "Backups", BackupsView, is_standalone=True)
 _COMMON_PAGES = (
     PageSpec("table", "Table", UpdateTable),
     PageSpec("runs", "Many runs", RunsPage, _has_model, is_standalone=True),
@@ -98,7 +98,7 @@ _CHAIN_PAGES = (
     PageSpec("profile", "Values across states", ProfileChart),
     _declare_chart("episode", "Changes along an episode", plot_episode),
     _declare_chart("lambda", "Weights of the λ-return", plot_lambda_weights, _has_traces),
-    PageSpec("backups", "Backups", BackupsView, is_standalone=True),
+    _BACKUPS,
     _RMS_ERROR,
     *_COMMON_PAGES,
     PageSpec("bias", "Bias and variance", BiasPage, _has_model, is_standalone=True),
@@ -112,7 +112,7 @@ _BANDIT_PAGES = (
 _CONTROL_PAGES = (
     _declare_chart("returns", "Return", plot_returns, _has_returns),
     PageSpec("q-table", "Q-table", QTableView),
-    PageSpec("backups", "Backups", ActionBackupsView, is_standalone=True),
+    _BACKUPS,
     _COMMON_PAGES[0],
     *(page._replace(applies_to=_has_returns) for page in _COMMON_PAGES[1:]),
 )
