@@ -10,6 +10,7 @@ from tdviz.core.arrays import BoolArray
 from tdviz.core.formatting import format_number, format_subscript
 from tdviz.core.records import LinearUpdate, Update
 from tdviz.environments.baird import STATE_COUNT, WEIGHT_COUNT
+from tdviz.gui.diagrams.token import draw_token
 from tdviz.gui.diagrams.value_node import Fill, ValueNode, ValueScale
 from tdviz.gui.models.controller import PanelController
 from tdviz.gui.painting.canvas import RIGHT, Canvas, ease_progress
@@ -127,8 +128,8 @@ class BairdDiagram(PanelCanvas):
                 center - 1j * (radius + theme.to_pixels(15)), text, size, color, bold=True
             )
         if isinstance(update, LinearUpdate):
-            token = self._get_center(update.next_state) + radius * (0.7 - 0.7j)
-            canvas.draw_circle(token, theme.to_pixels(7), colors.foreground, colors.panel, 1.5)
+            position = self._get_center(update.next_state) + radius * (0.7 - 0.7j)
+            draw_token(canvas, [position], 1, theme.to_pixels(7))
 
     def _draw_weights(self, canvas: Canvas, is_changed: BoolArray) -> None:
         model = self.model

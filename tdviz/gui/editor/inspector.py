@@ -154,26 +154,12 @@ class Inspector(PanelCanvas):
             replacement.setFocus()
 
     def _create_state_rows(self, state: str) -> list[list[LayoutItem]]:
-        def populate_menu(menu: QMenu) -> None:
-            for other in list_states(self.model.editor.table):
-                add_menu_item(
-                    menu,
-                    other,
-                    partial(
-                        self.controller.restructure_problem, partial(add_transition, state, other)
-                    ),
-                )
-
         def create_rename(text: str) -> Edit:
             self.model.editor.follow_rename(text.strip())
             return partial(rename_state, state, text)
 
         label = "Add an action to" if self._has_actions else "Join to"
-        join = set_names(
-            MenuButton(self.theme, label, populate_menu, height=_CONTROL_HEIGHT, size=_FONT_SIZE),
-            f"{self.model.name}.edit.join",
-            label,
-        )
+        join = self._create_state_menu("join", label, label, partial(add_transition, state))
         return [
             [
                 *self._create_field(("name",), create_rename),
@@ -187,6 +173,21 @@ class Inspector(PanelCanvas):
             ],
         ]
 
+    def _create_state_menu(
+        self, key: str, label: str, accessible_name: str, edit: Callable[[str, RawTable], None]
+    ) -> MenuButton:
+        """Return a menu of all states. Selecting one applies `edit`, with that state first."""
+
+        def populate_menu(menu: QMenu) -> None:
+            for state in list_states(self.model.editor.table):
+                command = partial(self.controller.restructure_problem, partial(edit, state))
+                add_menu_item(menu, state, command)
+
+        button = MenuButton(
+            self.theme, label, populate_menu, height=_CONTROL_HEIGHT, size=_FONT_SIZE
+        )
+        return set_names(button, f"{self.model.name}.edit.{key}", accessible_name)
+
     def _create_transition_rows(self, index: int) -> list[list[LayoutItem]]:
         fields = [
             item
@@ -197,31 +198,13 @@ class Inspector(PanelCanvas):
             self._create_button("remove", "Remove", partial(remove_transition, index))
         ]
         if self._has_actions:
-
-            def populate_menu(menu: QMenu) -> None:
-                for state in list_states(self.model.editor.table):
-                    add_menu_item(
-                        menu,
-                        state,
-                        partial(
-                            self.controller.restructure_problem, partial(add_outcome, index, state)
-                        ),
-                    )
-
-            button = MenuButton(
-                self.theme,
-                "It may also lead to",
-                populate_menu,
-                height=_CONTROL_HEIGHT,
-                size=_FONT_SIZE,
+            button = self._create_state_menu(
+                "outcome", "It may also lead to", "Add an outcome", partial(add_outcome, index)
             )
             name_field = self._create_field(
                 ("action",), lambda text: partial(rename_action, index, text)
             )
-            second[:0] = [
-                *name_field,
-                set_names(button, f"{self.model.name}.edit.outcome", "Add an outcome"),
-            ]
+            second[:0] = [*name_field, button]
         return [fields, second]
 
     @property

@@ -10,9 +10,9 @@ from PySide6.QtGui import QPainter
 from tdviz.core.arrays import FloatArray
 from tdviz.core.formatting import format_number, format_signed
 from tdviz.core.records import ReturnUpdate
-from tdviz.gui.diagrams.chain.flow import draw_token
 from tdviz.gui.diagrams.chain.frame import ChainFrame
 from tdviz.gui.diagrams.chain.geometry import ChainGeometry
+from tdviz.gui.diagrams.token import draw_token
 from tdviz.gui.painting.canvas import LEFT, RIGHT, Canvas, create_rect, measure_pill
 from tdviz.gui.plotting.figure import create_ticks
 
@@ -202,5 +202,5 @@ class BarDrawing:
         states = [] if frame.start_state is None else [frame.start_state]
         if len(frame.steps):
             states = [int(frame.steps.state[-1]), int(frame.steps.next_state[-1])]
-        if path := [complex(self.geometry.centers[state].real, self._token_y) for state in states]:
-            draw_token(self.canvas, path, frame.move_progress, self.canvas.theme.to_pixels(9))
+        path = [complex(self.geometry.centers[state].real, self._token_y) for state in states]
+        draw_token(self.canvas, path, frame.move_progress, self.canvas.theme.to_pixels(9))

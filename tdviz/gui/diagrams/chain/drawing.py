@@ -4,19 +4,18 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QRectF
 
 from tdviz.core.formatting import format_number
 from tdviz.gui.diagrams.chain.flow import (
-    draw_edge_label,
     draw_flow,
+    draw_labeled_edges,
     draw_paid_edges,
-    draw_token,
     get_head_length,
 )
 from tdviz.gui.diagrams.chain.frame import ChainFrame
 from tdviz.gui.diagrams.chain.geometry import TERMINAL_SIZE, ChainGeometry
+from tdviz.gui.diagrams.token import draw_token
 from tdviz.gui.diagrams.value_node import Fill, ValueNode
 from tdviz.gui.painting.canvas import Canvas, create_rect, to_complex
 from tdviz.gui.painting.pixmap_cache import PixmapCache
@@ -29,11 +28,7 @@ def draw_edges(canvas: Canvas, geometry: ChainGeometry) -> None:
     """Draw the edges, their labels and the states' names, which no step changes."""
     colors = canvas.colors
     metrics = geometry.metrics
-    routes = dict.fromkeys(geometry.routes)
-    for route in routes:
-        canvas.draw_arrow(route.points.tolist(), colors.edge, 1.6, get_head_length(geometry))
-    for route in routes:
-        draw_edge_label(canvas, route, metrics, colors.foreground, colors.card)
+    draw_labeled_edges(canvas, geometry.routes, metrics, get_head_length(geometry))
     for label in geometry.labels:
         center = to_complex(label.name_box.center())
         height = metrics.get_row_height(metrics.sizes.name)
@@ -59,7 +54,8 @@ class ChainDrawing:
                 self._draw_node(state)
                 self._draw_cached_numbers(state)
         draw_flow(self.canvas, self.geometry, self.frame)
-        self._draw_token()
+        radius = min(self.canvas.theme.to_pixels(10), 0.26 * self.geometry.radius)
+        draw_token(self.canvas, self._get_token_path(), self.frame.move_progress, radius)
 
     def _draw_terminal(self, state: int) -> None:
         canvas = self.canvas
@@ -151,8 +147,7 @@ class ChainDrawing:
                 position + 1j * metrics.remark_height, text, metrics.sizes.remark, colors.foreground
             )
 
-    def _draw_token(self) -> None:
-        canvas = self.canvas
+    def _get_token_path(self) -> list[complex]:
         geometry = self.geometry
         frame = self.frame
 
@@ -160,12 +155,8 @@ class ChainDrawing:
             distance = geometry.radius * (TERMINAL_SIZE if frame.chain.is_terminal[state] else 1)
             return geometry.centers[state] + distance * geometry.labels[state].token_direction
 
-        radius = min(canvas.theme.to_pixels(10), 0.26 * geometry.radius)
         if not len(frame.steps):
-            if frame.start_state is not None:
-                draw_token(canvas, [get_rest_position(frame.start_state)], 1, radius)
-            return
+            return [] if frame.start_state is None else [get_rest_position(frame.start_state)]
         start = get_rest_position(int(frame.steps.state[-1]))
         end = get_rest_position(int(frame.steps.next_state[-1]))
-        path = np.concatenate([[start], geometry.routes[frame.find_edge(-1)].points, [end]])
-        draw_token(canvas, path.tolist(), frame.move_progress, radius)
+        return [start, *geometry.routes[frame.find_edge(-1)].points.tolist(), end]

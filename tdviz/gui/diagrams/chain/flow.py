@@ -1,6 +1,6 @@
-"""Draw what travels along a chain: the token forwards, and an error or a return backwards."""
+"""Draw a chain's edges, and the error or the return that travels back along them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -39,15 +39,16 @@ def draw_edge_label(
         canvas.draw_text(below, label.probability, metrics.sizes.remark, canvas.colors.muted)
 
 
-def draw_token(canvas: Canvas, path: Sequence[complex], progress: float, radius: float) -> None:
-    """Draw the token at `progress` along `path`. With reduced motion it fades between the ends."""
-    distances = np.append(0, np.cumsum(np.abs(np.diff(path))))
-    tokens = [(complex(np.interp(progress * distances[-1], distances, path)), 1.0)]
-    if canvas.theme.reduced_motion:
-        tokens = [(path[0], 1 - progress), (path[-1], progress)]
-    for position, opacity in tokens:
-        with canvas.open_layer(opacity):
-            canvas.draw_circle(position, radius, canvas.colors.foreground, canvas.colors.panel, 1.5)
+def draw_labeled_edges(
+    canvas: Canvas, routes: Iterable[Route], metrics: TextMetrics, head_length: float
+) -> None:
+    """Draw each distinct one of `routes` as an arrow, and then their labels."""
+    colors = canvas.colors
+    distinct_routes = dict.fromkeys(routes)
+    for route in distinct_routes:
+        canvas.draw_arrow(route.points.tolist(), colors.edge, 1.6, head_length)
+    for route in distinct_routes:
+        draw_edge_label(canvas, route, metrics, colors.foreground, colors.card)
 
 
 def draw_paid_edges(canvas: Canvas, geometry: ChainGeometry, frame: ChainFrame) -> None:

@@ -6,26 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdviz.core.formatting import format_number, format_signed, format_subscript
-from tdviz.gui.diagrams.chain.flow import draw_edge_label, draw_token
-from tdviz.gui.diagrams.chain.routes import Route
+from tdviz.gui.diagrams.chain.flow import draw_edge_label, draw_labeled_edges
 from tdviz.gui.diagrams.control.frame import ControlFrame
 from tdviz.gui.diagrams.control.graph_geometry import GraphGeometry
+from tdviz.gui.diagrams.token import draw_token
 from tdviz.gui.painting.canvas import Canvas, measure_pill
 from tdviz.simulation.control.simulation import ControlSimulation
 
 
 def draw_routes(canvas: Canvas, geometry: GraphGeometry) -> None:
     """Draw the edges and their labels, which no step changes."""
-    colors = canvas.colors
     for route in geometry.action_routes:
-        canvas.draw_polyline(route.points.tolist(), colors.edge, 1.6)
-    routes = dict.fromkeys(geometry.outcome_routes)
-    for route in routes:
-        canvas.draw_arrow(
-            route.points.tolist(), colors.edge, 1.6, canvas.theme.get_stroke_width(10)
-        )
-    for route in routes:
-        draw_edge_label(canvas, route, geometry.metrics, colors.foreground, colors.card)
+        canvas.draw_polyline(route.points.tolist(), canvas.colors.edge, 1.6)
+    head_length = canvas.theme.get_stroke_width(10)
+    draw_labeled_edges(canvas, geometry.outcome_routes, geometry.metrics, head_length)
 
 
 def select_truth_learners(simulation: ControlSimulation, printed: list[int]) -> list[int]:
@@ -79,7 +73,8 @@ class GraphDrawing:
             )
         if frame.updated_pair is not None and frame.error_text:
             self._draw_tag(frame.updated_pair, frame.error_text, self.canvas.colors.error)
-        self._draw_token(None if outcome is None else self.geometry.outcome_routes[outcome])
+        radius = self.canvas.theme.to_pixels(9)
+        draw_token(self.canvas, self._get_token_path(outcome), frame.move_progress, radius)
 
     def _find_outcome(self) -> int | None:
         if (move := self.frame.move) is None:
@@ -199,25 +194,18 @@ class GraphDrawing:
             )
         canvas.draw_pill(position, text, size, colors.panel, fill or colors.target)
 
-    def _draw_token(self, route: Route | None) -> None:
+    def _get_token_path(self, outcome: int | None) -> list[complex]:
         frame = self.frame
         geometry = self.geometry
 
         def get_rest_position(state: int) -> complex:
             return complex(geometry.centers[state] - 0.36 * geometry.sizes[state])
 
-        radius = self.canvas.theme.to_pixels(9)
-        if frame.move is not None and route is not None:
-            choice = geometry.action_routes[frame.move.pair[0]]
-            start, end = (
-                get_rest_position(int(each[0]))
-                for each in (frame.move.state, frame.move.next_state)
-            )
-            draw_token(
-                self.canvas,
-                [start, *choice.points.tolist(), *route.points.tolist(), end],
-                frame.move_progress,
-                radius,
-            )
-        elif frame.token_state is not None:
-            draw_token(self.canvas, [get_rest_position(frame.token_state)], 1, radius)
+        if (move := frame.move) is None or outcome is None:
+            return [] if frame.token_state is None else [get_rest_position(frame.token_state)]
+        return [
+            get_rest_position(int(move.state[0])),
+            *geometry.action_routes[move.pair[0]].points.tolist(),
+            *geometry.outcome_routes[outcome].points.tolist(),
+            get_rest_position(int(move.next_state[0])),
+        ]

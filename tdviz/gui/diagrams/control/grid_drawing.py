@@ -10,6 +10,7 @@ from tdviz.environments.gridworld import GridWorld
 from tdviz.gui.diagrams.chain.labels import format_probability
 from tdviz.gui.diagrams.control.frame import ControlFrame
 from tdviz.gui.diagrams.control.grid_board import AXIS_TEXT_SIZE, GridBoard
+from tdviz.gui.diagrams.token import draw_token
 from tdviz.gui.painting.canvas import LEFT, Canvas, to_complex
 from tdviz.gui.theme.theme import Theme
 
@@ -110,19 +111,16 @@ def draw_overlay(canvas: Canvas, board: GridBoard, frame: ControlFrame, title: s
         canvas.draw_polyline(board.get_wedge(frame.updated_pair), colors.error, 2.5)
     for pair, weight in frame.target_weights.items():
         canvas.draw_polyline(board.get_wedge(pair), colors.target, 1 + 2.5 * weight)
-    if frame.move is not None:
-        entered = int(grid.entered_cells[frame.move.pair[0]])
-        falls = (
-            not (grid.is_active[entered] or grid.is_terminal[entered])
-            and frame.move.next_state[0] == grid.start_state
-        )
-        start = board.get_center(int(frame.move.state[0]))
-        end = board.get_center(entered if falls else int(frame.move.next_state[0]))
-        position = start + frame.move_progress * (end - start)
-    elif frame.token_state is not None:
-        position = board.get_center(frame.token_state)
-    else:
-        return
-    canvas.draw_circle(
-        position, min(0.15 * board.side, theme.to_pixels(11)), colors.foreground, colors.panel, 1.5
-    )
+    centers = [board.get_center(cell) for cell in _list_token_cells(grid, frame)]
+    draw_token(canvas, centers, frame.move_progress, min(0.15 * board.side, theme.to_pixels(11)))
+
+
+def _list_token_cells(grid: GridWorld, frame: ControlFrame) -> list[int]:
+    """A fall ends in the cliff's cell, although the next state is the start."""
+    if (move := frame.move) is None:
+        return [] if frame.token_state is None else [frame.token_state]
+    entered = int(grid.entered_cells[move.pair[0]])
+    next_state = int(move.next_state[0])
+    is_cliff = not (grid.is_active[entered] or grid.is_terminal[entered])
+    falls = is_cliff and next_state == grid.start_state
+    return [int(move.state[0]), entered if falls else next_state]
