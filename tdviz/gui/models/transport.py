@@ -31,8 +31,13 @@ class TransportController(QObject):
         self.model.run.run_changed.emit()
 
     def set_rate(self, rate: float) -> None:
-        """Play at `rate` steps a second."""
-        self.model.playback.rate = rate
+        """Play at `rate` steps a second. Slowing down drops the steps due at the old rate."""
+        playback = self.model.playback
+        is_slower = rate < playback.rate
+        playback.rate = rate
+        if is_slower and playback.is_playing and playback.phase == 1:
+            playback.start_playing()  # exactly one step is then due
+            self.advance_time(0)
         self.model.run.run_changed.emit()
 
     def change_speed(self, offset: int) -> None:

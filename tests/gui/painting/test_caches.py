@@ -30,6 +30,7 @@ def test_cached_parts_cut_nothing_off(open_driver):
 @pytest.mark.parametrize("stop", ["pause", "slow down", "long frame"])
 def test_in_play_parts_lag_a_moment_at_most_and_then_catch_up(open_driver, stop):
     driver = open_driver("doctor")
+    driver.model.playback.frame_timeout = 60  # the machine's speed must not limit a frame's steps
     driver.select_chart("bandit", "error")
     driver["bandit.speed"].setCurrentText("1×")
 
@@ -52,6 +53,19 @@ def test_in_play_parts_lag_a_moment_at_most_and_then_catch_up(open_driver, stop)
     else:
         driver.advance_time(0.2, frame_count=1)
     assert get_shown_steps() == (driver.model.simulation.step,) * 2
+
+
+@pytest.mark.parametrize("frame_count", [3, 4])
+def test_slowing_down_drops_the_steps_that_were_due_at_the_old_speed(open_driver, frame_count):
+    driver = open_driver("doctor")
+    driver.model.playback.frame_timeout = 60
+    driver["bandit.speed"].setCurrentText("100×")
+    driver.click_widget("bandit.play")
+    driver.advance_time(frame_count / 60)
+    step = driver.model.simulation.step
+    driver["bandit.speed"].setCurrentText("⅓/s")
+    driver.advance_time(1)
+    assert driver["bandit.position"].text.split()[1] == str(step + 1)
 
 
 @pytest.mark.parametrize("step", [500, 1900])
