@@ -1,18 +1,15 @@
 """Encode pixels as PNG and as GIF."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
-import numpy as np
-lazy from PIL import GifImagePlugin, Image
+lazy from PIL import Image
 
-from tdviz.core.arrays import AnyArray
 from tdviz.gui.theme.palette import Palette
 
 FRAME_MS = 50
 _LAST_FRAME_MS = 2000
-_UNCHANGED = 255  # an index that the palette leaves free
 
 
 class Pixels(NamedTuple):
@@ -62,29 +59,16 @@ def _create_gif_palette(colors: Palette) -> Image.Image:
 
 
 def write_gif(file: BinaryIO, frames: Iterable[Pixels], colors: Palette) -> None:
-    """Write `frames` as they come, and only where they differ. `Image.save` would keep all."""
+    """Write `frames` as they come, and only where they differ. The last one is held."""
     palette = _create_gif_palette(colors)
-    previous_indices = None
 
-    def write_frame(indices: AnyArray, milliseconds: int) -> None:
-        patch = Image.frombytes("P", indices.shape[::-1], indices.tobytes())
-        file.writelines(
-            GifImagePlugin.getdata(
-                patch, duration=milliseconds, transparency=_UNCHANGED, disposal=1
-            )
-        )
+    def iterate_images() -> Iterator[Image.Image]:
+        for pixels in frames:
+            image = pixels.to_image().quantize(palette=palette, dither=Image.Dither.NONE)
+            image.info["duration"] = FRAME_MS
+            yield image
+        image.info["duration"] = _LAST_FRAME_MS
+        yield image
 
-    for pixels in frames:
-        frame = pixels.to_image().quantize(palette=palette, dither=Image.Dither.NONE)
-        indices = np.asarray(frame)
-        if previous_indices is None:
-            file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0, "optimize": False})[0])
-        write_frame(
-            indices
-            if previous_indices is None
-            else np.where(indices == previous_indices, _UNCHANGED, indices),
-            FRAME_MS,
-        )
-        previous_indices = indices
-    write_frame(np.full((1, 1), _UNCHANGED, np.uint8), _LAST_FRAME_MS)
-    file.write(b";")
+    images = iterate_images()
+    next(images).save(file, "GIF", save_all=True, append_images=images, loop=0, disposal=1)

@@ -61,6 +61,8 @@ def test_png_on_white_and_a_gif_that_moves(qapp, tmp_path):
     )
     with Image.open(gif) as image:
         frames = {frame.convert("RGB").tobytes() for frame in ImageSequence.Iterator(image)}
+        durations = [frame.info["duration"] for frame in ImageSequence.Iterator(image)]
+        assert (image.info["loop"], min(durations)) == (0, 50) and durations[-1] > 2000
     assert len(frames) > 10
     assert len({frame[: 3 * 1024 * 50] for frame in frames}) == 1  # no message pushes in on top
 
