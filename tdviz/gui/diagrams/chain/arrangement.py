@@ -12,6 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from tdviz.core.arrays import AnyArray, IntArray
+from tdviz.core.random_streams import RandomStreams, Stream
 from tdviz.environments.mrp import MarkovRewardProcess
 from tdviz.gui.figures.topology import list_links
 
@@ -126,14 +127,15 @@ def _anneal_cells(
     costs: _LayoutCosts, initial: IntArray, free_states: IntArray, lattice_size: int
 ) -> IntArray:
     """Return the cheapest assignment found. A move takes one state to a cell, or swaps two."""
-    generator = np.random.default_rng(0)
     operation_count = (len(costs.first) + len(initial)) ** 2
     round_count = min(22 * len(free_states), max(60, _MAX_OPERATION_COUNT // operation_count))
-    shape = (round_count, _CANDIDATE_COUNT)
-    moved_states = generator.choice(free_states, shape)
-    new_cells = generator.integers(lattice_size, size=shape)
+    streams = RandomStreams(0, range(_CANDIDATE_COUNT))
+    state_draws, cell_draws = streams.draw_uniform_pairs(Stream.ACTION, 0, round_count)
+    acceptance_draws, _ = streams.draw_uniform_pairs(Stream.TRANSITION, 0, round_count)
+    moved_states = free_states[(state_draws * len(free_states)).astype(np.int64)]
+    new_cells = (cell_draws * lattice_size).astype(np.int64)
     temperatures = np.geomspace(1.2, 0.04, round_count)[:, None]
-    thresholds = temperatures * generator.exponential(size=shape)
+    thresholds = -temperatures * np.log(acceptance_draws)
     cells = np.tile(initial, (_CANDIDATE_COUNT, 1))
     current_costs = costs.measure_assignments(cells)
     rows = np.arange(_CANDIDATE_COUNT)
