@@ -11,8 +11,11 @@ from tdviz.environments.mrp import MarkovRewardProcess
 @lru_cache(maxsize=8)
 def find_line(chain: MarkovRewardProcess) -> list[int] | None:
     """Return the states in order if each is joined only to its neighbors in a row, or else None."""
+    links = list_links(chain)
+    if len(links) != len(chain.names) - 1:
+        return None
     neighbors: list[set[int]] = [set() for _ in chain.names]
-    for first, second in list_links(chain).tolist():
+    for first, second in links.tolist():
         neighbors[first].add(second)
         neighbors[second].add(first)
     endpoints = [state for state, others in enumerate(neighbors) if len(others) <= 1]
@@ -26,5 +29,6 @@ def find_line(chain: MarkovRewardProcess) -> list[int] | None:
 
 def list_links(chain: MarkovRewardProcess) -> IntArray:
     """Return each pair of different states that an edge joins, as [link, 2]."""
-    pairs = np.sort(np.column_stack([chain.edges.source, chain.edges.next_state]))
-    return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
+    low, high = np.sort([chain.edges.source, chain.edges.next_state], axis=0).astype(np.int64)
+    codes = np.unique((low * len(chain.names) + high)[low != high])  # far faster than by rows
+    return np.column_stack(np.divmod(codes, len(chain.names)))
