@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
+lazy from difflib import get_close_matches
 
 _MAX_QUOTE_LENGTH = 60
 _MAX_OPTION_COUNT = 20

@@ -1,86 +1,95 @@
-"""Map a function over items on several cores, in order.
+"""Call functions in worker processes, and wait for their results.
 
 `multiprocessing` would need a `__main__` guard in the user's script, and its workers would outlive
-a killed parent. These workers stop when their input closes.
+a killed parent. Functions, items and results must be picklable. A worker's exception or exit
+raises LessonError.
 """
 
 import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
-from typing import IO, Any, cast
+from queue import Empty, SimpleQueue
+from subprocess import PIPE
+from threading import Thread
+from typing import Any
 
+from tdviz.core import worker_protocol as protocol
 from tdviz.core.errors import LessonError
-from tdviz.core.worker_protocol import (
-    LENGTH_BYTE_COUNT,
-    TaskContext,
-    create_worker_environment,
-)
 
-_WORKER_CODE = "from tdviz.core.worker_protocol import serve_requests; serve_requests()"
 _HEARTBEAT_SECONDS = 0.02
 
-type Heartbeat = Callable[[], object]  # called often during long work; it may raise to cancel
+# Called often during long work. To cancel or time out, it raises, and the workers are killed.
+type Heartbeat = Callable[[], object]
 
 
 def map_on_cores[T, R](
     function: Callable[[T, Heartbeat], R], items: Sequence[T], core_count: int, heartbeat: Heartbeat
 ) -> Iterator[R]:
-    """Yield `function` of each item. This process is one of the `core_count` that take turns.
-
-    Raises LessonError if a worker fails.
-    """
+    """Yield `function` of each item, in order. This process is one of `core_count` that work."""
     core_count = min(core_count, len(items))
     with ExitStack() as stack:
-        reader = stack.enter_context(ThreadPoolExecutor(1))
-        outputs = [
-            _start_worker(stack, partial(_send_results, function, items[index::core_count]))
-            for index in range(1, core_count)
-        ]
+        workers = [_Worker(stack) for _ in range(1, core_count)]
+        for index, worker in enumerate(workers, 1):
+            worker.send_task(partial(_send_results, function, items[index::core_count]))
         for index, item in enumerate(items):
-            if index % core_count == 0:
+            if core := index % core_count:
+                yield workers[core - 1].receive_result(heartbeat)
+            else:
                 yield function(item, heartbeat)
-                continue
-            future = reader.submit(_read_result, outputs[index % core_count - 1])
-            while not wait([future], _HEARTBEAT_SECONDS).done:
-                heartbeat()
-            yield future.result()
 
 
-def _start_worker(stack: ExitStack, task: Callable[[TaskContext], None]) -> IO[bytes]:
-    """Return the output of a new process that runs `task`. Leaving `stack` kills it."""
-    process = stack.enter_context(
-        subprocess.Popen(
-            [sys.executable, "-P", "-c", _WORKER_CODE],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=create_worker_environment(),
-        )
-    )
-    stack.callback(process.kill)
-    requests = cast("IO[bytes]", process.stdin)
-    pickle.dump((0, task), requests)
-    requests.flush()
-    return cast("IO[bytes]", process.stdout)
+def call_in_worker[R](function: Callable[[], R], heartbeat: Heartbeat) -> R:
+    """Return `function()`, computed in a new process."""
+    with ExitStack() as stack:
+        worker = _Worker(stack)
+        worker.send_task(partial(_call_function, function))
+        result: R = worker.receive_result(heartbeat)
+        return result
+
+
+class _Worker:
+    def __init__(self, stack: ExitStack) -> None:
+        """Start a process. Leaving `stack` kills it."""
+        command = [sys.executable, *protocol.WORKER_ARGUMENTS]
+        environment = protocol.create_worker_environment()
+        self._process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
+        stack.enter_context(self._process)
+        self._replies: SimpleQueue[bytes] = SimpleQueue()
+        # A pipe has no portable read with a timeout, and a full one would block the worker.
+        pipe = self._process.stdout
+        reader = Thread(target=protocol.forward_messages, args=(pipe, self._replies), daemon=True)
+        reader.start()
+        stack.callback(reader.join)
+        stack.callback(self._process.kill)
+
+    def send_task(self, task: protocol.Task) -> None:
+        assert self._process.stdin is not None
+        with suppress(BrokenPipeError):  # `receive_result` reports the exit
+            self._process.stdin.write(protocol.encode_message(task))
+            self._process.stdin.flush()
+
+    def receive_result(self, heartbeat: Heartbeat) -> Any:
+        while True:
+            with suppress(Empty):
+                payload = self._replies.get(timeout=_HEARTBEAT_SECONDS)
+                break
+            heartbeat()
+        if not payload:
+            raise LessonError(protocol.describe_exit(self._process.wait()))
+        if isinstance(value := pickle.loads(payload).value, LessonError):
+            raise value
+        return value
 
 
 def _send_results[T](
-    function: Callable[[T, Heartbeat], object], items: Sequence[T], context: TaskContext
+    function: Callable[[T, Heartbeat], object], items: Sequence[T], context: protocol.TaskContext
 ) -> None:
     for item in items:
         context.send_result(function(item, context.check_cancelled))
 
 
-def _read_result(output: IO[bytes]) -> Any:
-    length = int.from_bytes(output.read(LENGTH_BYTE_COUNT))
-    payload = output.read(length)
-    if not 0 < len(payload) == length:
-        raise LessonError(
-            "a worker process stopped, perhaps for lack of memory; ask for fewer runs"
-        )
-    if isinstance(value := pickle.loads(payload).value, LessonError):
-        raise value
-    return value
+def _call_function(function: Callable[[], object], context: protocol.TaskContext) -> object:
+    return function()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from tdviz.core.errors import LessonError
 from tdviz.core.worker_protocol import Task
 from tdviz.gui.workers.client import WorkerClient
-from tdviz.gui.workers.experiments import compute_experiment, compute_targets
+from tdviz.gui.workers.experiments import compute_experiment, compute_targets, import_engine
 from tdviz.simulation.experiment import ExperimentResult
 from tdviz.simulation.prediction.target_distribution import TargetDistribution, TargetRequest
 from tdviz.simulation.request import ExperimentRequest
@@ -43,6 +43,11 @@ class ExperimentModel(QObject):
         """Return whether a result for `chart` is still to come."""
         return self.worker.is_busy and self._running_chart == chart
 
+    def start_worker(self) -> None:
+        """Start the process if it is not running, so that it is ready for a request."""
+        if not self.worker.is_running:
+            self.worker.submit_task(import_engine)
+
     def request_outcome(
         self, chart: str, inputs: object, create_request: Callable[[], Request]
     ) -> None:
@@ -67,7 +72,7 @@ class ExperimentModel(QObject):
     def cancel_request(self) -> None:
         """Stop the running computation. Its chart will request it again."""
         if self.worker.is_busy:
-            self.worker.cancel_task()
+            self.worker.submit_task(None)
             del self._inputs[self._running_chart]
 
     def clear_outcomes(self) -> None:

@@ -86,5 +86,5 @@ class PageSlot(QWidget):
 
     def _populate_menu(self, menu: QMenu) -> None:
         self._controller.activated.emit()
-        self._model.experiments.worker.start_process()  # so that it is ready for a choice
+        self._model.experiments.start_worker()  # so that it is ready for a choice
         populate_page_menu(self._model, self.name, menu)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QFileSystemWatcher, QObject, Signal
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from tdviz.core.errors import LessonError
@@ -23,6 +23,7 @@ type Callback = Callable[[], object]
 
 _LESSON_FORMATS = {"toml": "Lessons"}
 _FILE_TOPIC = "file"
+_CHECK_DELAY_MS = 50  # so that a save by this window is recorded first, and not parsed again
 
 
 class FileController(QObject):
@@ -45,8 +46,10 @@ class FileController(QObject):
         self._discarded: list[Document] = []  # for one attempt to close
         self._reported_text: str | None = None  # the text on disk that was last acted on
         self._watcher = QFileSystemWatcher(self)
-        self._watcher.fileChanged.connect(self._check_file)
-        self._watcher.directoryChanged.connect(self._check_file)
+        check_timer = QTimer(self, singleShot=True, interval=_CHECK_DELAY_MS)
+        check_timer.timeout.connect(self._check_file)
+        for signal in (self._watcher.fileChanged, self._watcher.directoryChanged):
+            signal.connect(lambda _: check_timer.start())
         documents.document_opened.connect(self._follow_document)
 
     def suggest_path(self, suffix: str) -> Path:

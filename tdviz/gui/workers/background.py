@@ -1,24 +1,22 @@
-"""Parse and write lessons in a thread. Their objects are too large to copy between processes."""
+"""The window's one thread, for work on objects that are too slow to copy to a process."""
 
 import gc
 import sys
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
 from threading import Event
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from tdviz.core.errors import LessonError
 
 INLINE_TIMEOUT = 0.02  # a job that finishes within this many seconds appears synchronous
-_SWITCH_INTERVAL = 0.0001  # the window regains the interpreter lock many times in each frame
+_SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0001  # Windows counts whole ms
 
 
-@dataclass(eq=False)
-class _Job:
+class _Job(NamedTuple):
     description: str
     future: Future[Any]
     accept: Callable[[Any], object]
@@ -31,14 +29,14 @@ class BackgroundQueue(QObject):
 
     activity_changed = Signal(str)  # what is taking long; empty when nothing is
     _job_finished = Signal()
+    _busy_queues: ClassVar[set[BackgroundQueue]] = set()  # of all windows
+    _idle_settings: ClassVar[tuple[float, tuple[int, int, int]]]
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._executor = ThreadPoolExecutor(max_workers=1)
         self._jobs: deque[_Job] = deque()
         self.activity = ""
-        self._is_threading = False
-        self._default_switch_interval = sys.getswitchinterval()
         self._job_finished.connect(self._deliver_results, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -61,7 +59,7 @@ class BackgroundQueue(QObject):
             reject: Receives its LessonError.
         """
         cancelled = Event()
-        self._set_threading(True)
+        self._set_busy(True)
         future = self._executor.submit(work, cancelled)
         self._jobs.append(_Job(description, future, accept, reject, cancelled))
         if description:
@@ -87,7 +85,7 @@ class BackgroundQueue(QObject):
         self.cancel_jobs()
         self._jobs.clear()
         self._executor.shutdown(cancel_futures=True)
-        self._set_threading(False)
+        self._set_busy(False)
 
     def _deliver_results(self) -> None:
         while self._jobs and self._jobs[0].future.done():
@@ -103,15 +101,25 @@ class BackgroundQueue(QObject):
                 job.accept(result)
         self._announce_activity()
 
-    def _set_threading(self, is_active: bool) -> None:
-        """A garbage collection in the thread would block the window, and destroy Qt objects."""
-        if is_active != self._is_threading:
-            self._is_threading = is_active
-            sys.setswitchinterval(_SWITCH_INTERVAL if is_active else self._default_switch_interval)
-            (gc.disable if is_active else gc.enable)()
+    def _set_busy(self, is_busy: bool) -> None:
+        """Change two process-wide settings while any queue is busy, and then restore them.
+
+        A garbage collection in the thread would destroy Qt objects there, and a frame waits for
+        the switch interval each time that it regains the interpreter lock.
+        """
+        queues = self._busy_queues
+        if is_busy and not queues:
+            BackgroundQueue._idle_settings = sys.getswitchinterval(), gc.get_threshold()
+            sys.setswitchinterval(_SWITCH_INTERVAL)
+            gc.set_threshold(0)
+        elif not is_busy and queues == {self}:
+            switch_interval, thresholds = self._idle_settings
+            sys.setswitchinterval(switch_interval)
+            gc.set_threshold(*thresholds)
+        (queues.add if is_busy else queues.discard)(self)
 
     def _announce_activity(self) -> None:
-        self._set_threading(bool(self._jobs))
+        self._set_busy(self.is_busy)
         descriptions = (job.description for job in self._jobs if not job.cancelled.is_set())
         description = next(filter(None, descriptions), "")
         if description != self.activity:

@@ -1,4 +1,4 @@
-"""The window's end of the worker protocol."""
+"""The window's end of the worker protocol. QProcess needs no thread, and never blocks."""
 
 import pickle
 import sys
@@ -7,8 +7,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
+from tdviz.core import worker_protocol as protocol
 from tdviz.core.errors import LessonError
-from tdviz.core.worker_protocol import LENGTH_BYTE_COUNT, Reply, Task, create_worker_environment
+from tdviz.core.worker_protocol import LENGTH_BYTE_COUNT, Reply, Task
 
 type Listener = Callable[[Any, bool], None]  # takes a result or a LessonError, and `is_final`
 
@@ -21,15 +22,13 @@ class WorkerClient(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         environment = QProcessEnvironment()
-        for name, value in create_worker_environment().items():
+        for name, value in protocol.create_worker_environment().items():
             environment.insert(name, value)
         self._process = QProcess(self)
         self._process.setProcessEnvironment(environment)
-        self._process.setProgram(sys.executable)
-        self._process.setArguments(["-P", "-m", "tdviz.gui.workers"])
         self._process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
         self._process.readyReadStandardOutput.connect(self._read_replies)
-        self._process.errorOccurred.connect(self._handle_exit)
+        self._process.errorOccurred.connect(self._handle_error)
         self._process.finished.connect(self._handle_exit)
         self._buffer = bytearray()
         self._task_id = 0
@@ -43,23 +42,15 @@ class WorkerClient(QObject):
     def is_running(self) -> bool:
         return self._process.state() != QProcess.ProcessState.NotRunning
 
-    def start_process(self) -> None:
-        """Start the process if it is not running, so that it is ready for a task."""
-        if not self.is_running:
-            self._buffer.clear()
-            self._process.start()
-
-    def submit_task(self, task: Task, listener: Listener) -> None:
+    def submit_task(self, task: Task | None, listener: Listener | None = None) -> None:
         """Run `task` in place of any other, and pass its replies to `listener`."""
         self._listener = listener
-        self.start_process()
-        self._send_task(task)
-
-    def cancel_task(self) -> None:
-        """Stop the running task. Its listener is not called again."""
-        if self.is_busy:
-            self._listener = None
-            self._send_task(None)
+        if not self.is_running:
+            self._buffer.clear()
+            self._task_id = 0
+            self._process.start(sys.executable, protocol.WORKER_ARGUMENTS)
+        self._task_id += 1
+        self._process.write(protocol.encode_message(task))
 
     def wait_for_result(self) -> None:
         """Block until the running task has finished."""
@@ -77,11 +68,6 @@ class WorkerClient(QObject):
             self._process.kill()
             self._process.waitForFinished()
 
-    def _send_task(self, task: Task | None) -> None:
-        self._task_id += 1
-        if self.is_running:
-            self._process.write(pickle.dumps((self._task_id, task)))
-
     def _read_replies(self) -> None:
         self._buffer += self._process.readAllStandardOutput().data()
         latest = None
@@ -96,9 +82,16 @@ class WorkerClient(QObject):
         if latest:
             self._notify_listener(latest.value, latest.is_final)
 
-    def _handle_exit(self) -> None:
-        error = LessonError("the computation stopped; change a setting to try again")
-        self._notify_listener(error, True)
+    def _handle_error(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:  # after any other, `finished` follows
+            self._report_exit(f"a worker process did not start: {self._process.errorString()}")
+
+    def _handle_exit(self, exit_code: int, status: QProcess.ExitStatus) -> None:
+        is_signal = status == QProcess.ExitStatus.CrashExit
+        self._report_exit(protocol.describe_exit(-exit_code if is_signal else exit_code))
+
+    def _report_exit(self, cause: str) -> None:
+        self._notify_listener(LessonError(f"{cause}; change a setting to try again"), True)
         self.exited.emit()
 
     def _notify_listener(self, value: object, is_final: bool) -> None:

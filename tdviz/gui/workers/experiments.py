@@ -15,6 +15,10 @@ from tdviz.simulation.prediction.target_distribution import (
 from tdviz.simulation.request import ExperimentRequest
 
 
+def import_engine(context: TaskContext) -> None:
+    """Do nothing: unpickling this task has imported the modules that the others need."""
+
+
 def compute_experiment(request: ExperimentRequest, context: TaskContext) -> ExperimentResult:
     """Return the result of `request`, after sending previews and partial averages."""
     create_meter(request).check_request()

@@ -1,19 +1,24 @@
 """An open lesson, with one undo stack for all of its commands."""
 
+import pickle
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from threading import Event
 
 from tdviz.core.errors import LessonError
 from tdviz.core.files import write_bytes
+from tdviz.core.parallel import call_in_worker
 from tdviz.lessons.document.serialization import serialize_state
 from tdviz.lessons.document.state import DocumentState, Scene
 from tdviz.lessons.keys import RawTable
 from tdviz.lessons.lesson import Lesson
 from tdviz.lessons.loader import MAX_FILE_SIZE, parse_lesson
 from tdviz.lessons.writer import format_lesson
+
+_MIN_WORKER_SIZE = 100_000  # bytes of data and text; less is formatted before a process starts
 
 
 class FileConflictError(LessonError):
@@ -151,21 +156,31 @@ def save_state(
         FileConflictError: If `path` is `file`, and holds changes that `state` has not seen.
         LessonError: If it cannot be written, or `cancelled` is set. The old file stays whole.
     """
+
+    def check_cancelled() -> None:
+        if cancelled is not None and cancelled.is_set():
+            raise LessonError(f"{path} was not written: saving was cancelled")
+
     data = serialize_state(state, path.absolute())
-    try:
-        text = format_lesson(data, file.text)
-    except ValueError:  # the user chose to replace a file that is not valid TOML
-        text = format_lesson(data, state.lesson.text)
-    content = text.encode()
-    if len(content) > MAX_FILE_SIZE:
-        remedy = "reset to clear the timeline, or delete a stop"
-        raise LessonError(f"{path} was not written: it would be over 1 MB; {remedy}")
-    saved = parse_lesson(text, str(path), path.absolute())
+    create_record = partial(_create_record, data, file.text, state.lesson.text, path)
+    is_small = len(pickle.dumps(data)) + len(file.text) < _MIN_WORKER_SIZE
+    saved = create_record() if is_small else call_in_worker(create_record, check_cancelled)
     is_same_file = file.path is not None and path.resolve() == file.path.resolve()
     disk_text = file.read_disk_text() if is_same_file else None
     if disk_text is not None and (disk_text != file.text or state.file_version != file.version):
         raise FileConflictError(f"{path} was not written: another program has changed it")
-    if cancelled is not None and cancelled.is_set():
-        raise LessonError(f"{path} was not written: saving was cancelled")
-    write_bytes(path, content)
-    return FileRecord.from_lesson(saved, file.version)
+    check_cancelled()
+    write_bytes(path, saved.text.encode())
+    return replace(saved, version=file.version)
+
+
+def _create_record(data: RawTable, file_text: str, lesson_text: str, path: Path) -> FileRecord:
+    """Return the record of a file at `path` that states `data`, and is known to load."""
+    try:
+        text = format_lesson(data, file_text)
+    except ValueError:  # the user chose to replace a file that is not valid TOML
+        text = format_lesson(data, lesson_text)
+    if len(text.encode()) > MAX_FILE_SIZE:
+        remedy = "reset to clear the timeline, or delete a stop"
+        raise LessonError(f"{path} was not written: it would be over 1 MB; {remedy}")
+    return FileRecord.from_lesson(parse_lesson(text, str(path), path.absolute()))

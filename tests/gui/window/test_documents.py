@@ -165,7 +165,7 @@ def test_a_long_save_shows_its_activity_and_can_be_cancelled(open_driver, path, 
 
 
 def test_a_large_lesson_is_saved_over_a_conflict_marker(open_driver, path, qtbot):
-    path.write_text(text := LESSON + "# a long comment\n" * 4000)
+    path.write_text(text := LESSON + "# a long comment\n" * 8000)
     driver = open_driver(path)
     driver.press_keys("N")
     path.write_text("<<<<<<< HEAD\n" + text)
@@ -173,4 +173,4 @@ def test_a_large_lesson_is_saved_over_a_conflict_marker(open_driver, path, qtbot
     driver.press_keys("Ctrl+S")
     driver.click_widget("message.keep mine")
     assert tdviz.load(path).get_config().seed == driver.model.timeline.config.seed != 0
-    assert path.read_text().count("# a long comment") == 4000
+    assert path.read_text().count("# a long comment") == 8000
