@@ -245,3 +245,14 @@ def test_a_title_typed_during_a_tour_is_saved(open_driver, path):
     assert "✱" not in driver["notes"].title
     driver.press_keys("Ctrl+S")
     assert tdviz.load(path).title == "Week 3"
+
+
+def test_an_edit_at_any_stop_keeps_its_run_and_its_view(open_driver):
+    driver = open_driver("tour", present=True)
+    for _ in driver.documents.state.stops:
+        driver.finish_animation()
+        prepared = describe_panel(driver)
+        driver.controller.edit_requested.emit(lambda table: table.update(caption="Edited"))
+        driver.finish_replay()
+        assert "✱ changed" in driver["notes"].title and describe_panel(driver) == prepared
+        driver.press_keys("PgDown")
