@@ -16,7 +16,7 @@ from tdviz.teaching.formula import Formula, Role
 LEFT = 0.0
 CENTER = 0.5
 RIGHT = 1.0
-_BOLD_ROLES = (Role.NEW, Role.STEP_SIZE, Role.TARGET)
+BOLD_ROLES = (Role.NEW, Role.STEP_SIZE, Role.TARGET)
 
 
 def to_qpoint(position: complex) -> QPointF:
@@ -72,7 +72,7 @@ def measure_terms(theme: Theme, formula: Formula, size: float) -> list[float]:
     """Return the width of each term of `formula`, with the space after it."""
     space = 0.3 * size * theme.scale
     return [
-        theme.measure_text(term.text, size, term.role in _BOLD_ROLES) + space for term in formula
+        theme.measure_text(term.text, size, term.role in BOLD_ROLES) + space for term in formula
     ]
 
 
@@ -191,7 +191,7 @@ class Canvas:
         x = 0.0
         for term, width in zip(formula, term_widths, strict=True):
             color = self.colors.get_role_color(term.role, learner_index)
-            bold = term.role in _BOLD_ROLES
+            bold = term.role in BOLD_ROLES
             term_width = longest - self.theme.to_pixels(4) if width > longest else None
             self.draw_text(position + x, term.text, size, color, LEFT, bold, term_width)
             x += min(width, longest)

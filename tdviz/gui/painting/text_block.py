@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout, QTextLine, QTextOption
 
-from tdviz.gui.painting.canvas import Canvas, get_pen, to_qpoint
+from tdviz.gui.painting.canvas import BOLD_ROLES, Canvas, get_pen, to_qpoint
 from tdviz.gui.theme.theme import Theme
 from tdviz.teaching.formula import Formula, Role, Term, format_formula
 
@@ -13,6 +13,14 @@ _LEADING = 1.42
 def count_utf16_units(text: str) -> int:
     """Return the length of `text` as Qt counts it."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def create_layout_font(theme: Theme, size: float, bold: bool = False) -> QFont:
+    """Return the font of `size` for text that Qt lays out, and that may be scaled or printed."""
+    font = QFont(theme.get_font(size, bold))
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setFeature(QFont.Tag("liga"), 0)  # so that a search of the PDF finds "off-policy"
+    return font
 
 
 class TextBlock:
@@ -27,9 +35,7 @@ class TextBlock:
         centered: bool = False,
     ) -> None:
         formula = (Term(text),) if isinstance(text, str) else text
-        font = QFont(theme.get_font(size, bold))
-        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-        font.setFeature(QFont.Tag("liga"), 0)  # so that a search of the PDF finds "off-policy"
+        font = create_layout_font(theme, size, bold)
         option = QTextOption(
             Qt.AlignmentFlag.AlignHCenter if centered else Qt.AlignmentFlag.AlignLeft
         )
@@ -85,7 +91,7 @@ def _create_format_ranges(theme: Theme, formula: Formula) -> list[QTextLayout.Fo
         if term.role is not Role.PLAIN:
             style = QTextCharFormat()
             style.setForeground(QColor(theme.colors.get_role_color(term.role, 0)))
-            if term.role in (Role.NEW, Role.STEP_SIZE, Role.TARGET):
+            if term.role in BOLD_ROLES:
                 style.setFontWeight(QFont.Weight.DemiBold)
             text_range = QTextLayout.FormatRange()
             text_range.length = count_utf16_units(term.text)

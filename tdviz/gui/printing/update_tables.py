@@ -1,6 +1,7 @@
 """An exercise's updates as a table: empty for the student, and worked for the key."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +12,17 @@ from tdviz.environments.bandit import Bandit
 from tdviz.environments.mdp import TabularMDP
 from tdviz.environments.mrp import MarkovRewardProcess
 from tdviz.gui.printing.pages import PdfPages
-from tdviz.gui.printing.table import Column, PdfTable
+from tdviz.gui.printing.table import FONT_SIZE, Column, Row, draw_table
 from tdviz.reports.replay import Replay
 from tdviz.teaching.exercise import Exercise
 from tdviz.teaching.explanations.base import UpdateExplanation
 from tdviz.teaching.formula import Role, Term
 
-_HANDWRITING_HEIGHT = 30  # a row's height
 _MAX_INLINE_NOTE_LENGTH = 26  # letters; a longer one has its own line
 _NBSP = "\N{NBSP}"
 
 
-class _Row(NamedTuple):
+class _Entry(NamedTuple):
     episode: int | None
     step: int  # of the visit that is updated, which may be long before the update
     move: str
@@ -31,7 +31,7 @@ class _Row(NamedTuple):
     note: str = ""
 
 
-def _iterate_rows(exercise: Exercise) -> Iterator[_Row]:
+def _iterate_entries(exercise: Exercise) -> Iterator[_Entry]:
     """Each update, and each episode that was cut off."""
     moves = {}
     environment = exercise.config.environment
@@ -53,90 +53,91 @@ def _iterate_rows(exercise: Exercise) -> Iterator[_Row]:
                 format_number(update.target, PRINT_DIGITS),
                 format_number(update.error, PRINT_DIGITS),
             )
-            yield _Row(entry.episode, step, move, entry.explanation, amounts, entry.note)
+            yield _Entry(entry.episode, step, move, entry.explanation, amounts, entry.note)
         elif isinstance(environment, TabularMDP):
-            yield _Row(entry.episode, entry.step, "", None, note=f"No update: {entry.note}.")
+            yield _Entry(entry.episode, entry.step, "", None, note=f"No update: {entry.note}.")
         elif (
             isinstance(environment, MarkovRewardProcess)
             and environment.given.truncated[entry.step - 1]
         ):
-            yield _Row(entry.episode, entry.step, "", None)
+            note = "The episode is cut off here, so it has no complete return."
+            yield _Entry(entry.episode, entry.step, "", None, note=note)
 
 
-def _create_leading_columns(pages: PdfPages, exercise: Exercise, rows: list[_Row]) -> list[Column]:
-    widest = max((pages.theme.measure_text(row.move, 13) for row in rows), default=0)
+def _create_leading_columns(
+    pages: PdfPages, exercise: Exercise, entries: list[_Entry]
+) -> list[Column]:
+    widest = max((pages.theme.measure_text(each.move, FONT_SIZE) for each in entries), default=0)
     title = "Pull" if isinstance(exercise.config.environment, Bandit) else "Move"
     title = "State" if exercise.learner.is_planner else title
     return [Column("Step", 48), Column(title, min(190, max(90, widest + 24)))]
 
 
-def _add_episode_heading(
-    table: PdfTable, exercise: Exercise, row: _Row, before: _Row | None
-) -> None:
-    if row.episode and (before is None or before.episode != row.episode):
-        table.add_band(
-            f"{'Sweep' if exercise.learner.is_planner else 'Episode'} {row.episode}",
-            starts_group=True,
-        )
+def _group_rows(
+    exercise: Exercise, entries: list[_Entry], create_row: Callable[[_Entry], Row]
+) -> list[Row]:
+    """Return a row for each of `entries`, under the title of its episode or sweep."""
+    unit = "Sweep" if exercise.learner.is_planner else "Episode"
+    rows = []
+    for episode, group in groupby(entries, lambda entry: entry.episode):
+        if episode and not exercise.learner.is_batch:
+            rows.append(Row([f"{unit} {episode}"], "group"))
+        rows += map(create_row, group)
+    return rows
 
 
 def draw_blank_table(pages: PdfPages, exercise: Exercise) -> None:
     """Draw a row to fill in for each update of `exercise`."""
     if exercise.learner.is_batch:  # it is solved, not stepped through
-        table = PdfTable(
-            pages, [Column("State", 230), Column("Estimate", 0, Role.NEW)], _HANDWRITING_HEIGHT
-        )
-        for name in exercise.final_simulation.get_named_estimates(0):
-            table.add_row(name)
+        names = exercise.final_simulation.get_named_estimates(0)
+        columns = [Column("State", 230), Column("Estimate", 0, Role.NEW)]
+        draw_table(pages, columns, [Row([name], "handwritten") for name in names])
         return
-    rows = [row for row in _iterate_rows(exercise) if row.explanation]
+    entries = [entry for entry in _iterate_entries(exercise) if entry.explanation]
     columns = [
-        *_create_leading_columns(pages, exercise, rows),
+        *_create_leading_columns(pages, exercise, entries),
         Column("Old estimate", 0),
         Column("Target", 0, Role.TARGET),
         Column("Error", 0, Role.ERROR),
         Column("New estimate", 0, Role.NEW),
     ]
-    table = PdfTable(pages, columns, _HANDWRITING_HEIGHT)
-    for before, row in zip([None, *rows], rows, strict=False):
-        _add_episode_heading(table, exercise, row, before)
-        table.add_row(str(row.step), row.move)
+    rows = _group_rows(
+        exercise, entries, lambda entry: Row([str(entry.step), entry.move], "handwritten")
+    )
+    draw_table(pages, columns, rows)
 
 
 def draw_worked_table(pages: PdfPages, exercise: Exercise) -> None:
     """Draw the arithmetic of each update of `exercise`."""
-    rows = list(_iterate_rows(exercise))
+    entries = list(_iterate_entries(exercise))
     is_batch = exercise.learner.is_batch
     columns = [Column("Update", 0, Role.NEW)]
     if is_batch:
         columns.insert(0, Column("After episode", 120))
     else:
-        widest = max(
-            [44, *(pages.theme.measure_text(text, 13) for row in rows for text in row.amounts)]
-        )
+        texts = (text for entry in entries for text in entry.amounts)
+        widest = max([44, *(pages.theme.measure_text(text, FONT_SIZE) for text in texts)])
         amounts = [
             Column("Target", widest + 22, Role.TARGET),
             Column("Error", widest + 22, Role.ERROR),
         ]
-        columns = [*_create_leading_columns(pages, exercise, rows), *columns, *amounts]
-    table = PdfTable(pages, columns)
+        columns = [*_create_leading_columns(pages, exercise, entries), *columns, *amounts]
     trace_notes = _describe_trace_updates(exercise)
-    for before, row in zip([None, *rows], rows, strict=False):
-        if not is_batch:
-            _add_episode_heading(table, exercise, row, before)
-        if row.explanation is None:
-            table.add_band(row.note or "The episode is cut off here, so it has no complete return.")
-            continue
-        note = trace_notes.get(row.step, row.note)
-        line = row.explanation.result_last
+
+    def create_row(entry: _Entry) -> Row:
+        if entry.explanation is None:
+            return Row([entry.note], "note")
+        note = trace_notes.get(entry.step, entry.note)
+        line = entry.explanation.result_last
         if len(note) > _MAX_INLINE_NOTE_LENGTH:
             line = (*line, Term(f"\N{LINE SEPARATOR}{note}", Role.MUTED))
         elif note:
             line = (*line, Term(f"  ({note.replace(' ', _NBSP)})", Role.MUTED))
         if is_batch:
-            table.add_row(str(row.episode), line)
-        else:
-            table.add_row(str(row.step), row.move, line, *row.amounts)
+            return Row([str(entry.episode), line])
+        return Row([str(entry.step), entry.move, line, *entry.amounts])
+
+    draw_table(pages, columns, _group_rows(exercise, entries, create_row))
 
 
 def _describe_trace_updates(exercise: Exercise) -> dict[int, str]:

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ import pytest
 
 from tdviz.cli import main
 from tdviz.teaching.flashcards import load_flashcards
-from tests.support.lessons import save_lesson
+from tests.support.lessons import make_given_chain, save_lesson
 from tests.support.mdps import PLANNERS, make_control_lesson
 from tests.support.pdf import read_pages
 
@@ -47,7 +48,18 @@ def test_a_long_table_loses_no_row_and_repeats_its_heading(pdf):
     pages = read_pages(pdf("worksheet", "four-state", "--episodes", "20"))
     questions = [page for page in pages if "· Worksheet page" in page]
     assert " ".join(questions).count("Y → Z, r = 1") == 2 * 20  # a table for each method
-    assert all("Old estimate" in page for page in questions if "r = 1" in page)
+    assert all("Step Move Old estimate" in page for page in questions if "r = 1" in page)
+
+
+def test_a_page_ends_neither_within_a_row_nor_with_an_episodes_title(pdf, tmp_path):
+    lesson = make_given_chain(["A 1 B 2"] * 45, {"method": "td-lambda"})
+    save_lesson(lesson, path := tmp_path / "long.toml")
+    pages = read_pages(pdf("worksheet", str(path), "--episodes", "45"))
+    assert not [page for page in pages if re.search(r"Episode \d+ test ·", page)]
+    keys = [page for page in pages if "· Answer key page" in page]
+    note_counts = [page.count("by their traces") for page in keys]
+    assert sum(note_counts) == 45 and sum(map(bool, note_counts)) > 2
+    assert note_counts == [len(re.findall(r"V\(B\) ← \S+ \+ \S+ × 1 ", page)) for page in keys]
 
 
 def test_names_stay_text_and_a_cut_off_episode_is_explained(pdf, tmp_path):
@@ -56,6 +68,7 @@ def test_names_stay_text_and_a_cut_off_episode_is_explained(pdf, tmp_path):
     questions, key = read_pages(pdf("worksheet", str(lesson)))
     assert "<b>R&D</b>" in questions and "a<b → <i> (+1) → c (+2), cut off" in questions
     assert "V(a<b) = 0.5, V(<i>) = 1" in key and "There is no update" in key
+    assert "a<b → <i>, r = 1" in questions and "V(<i>) ← 0 + 0.5 [2 + 1 × 0 − 0] = 1" in key
 
 
 @pytest.mark.parametrize(
