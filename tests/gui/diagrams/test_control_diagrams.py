@@ -4,6 +4,7 @@ import json
 from itertools import combinations
 
 import pytest
+from PySide6.QtGui import QColor
 
 import tdviz
 from tdviz.cli import main
@@ -208,3 +209,62 @@ def test_the_shortened_rule_names_the_table_that_was_updated(open_driver):
         own, other = ("₁₂", "₂₁")[table]
         rule = f"Q{own}(S, A) + α [ r + γ Q{other}(S′, A′)"
         assert Recording(driver["control.card"]).contains_text(rule)
+
+
+def name_fill_hue(recording, position, tag):
+    """Return "green" or "red" for the last shape of `tag` that is filled around `position`."""
+    *_, shape = (
+        each
+        for each in recording.find_shapes(tag=tag)
+        if each.left < position.real < each.right and each.top < position.imag < each.bottom
+    )
+    color = QColor(shape.fill)
+    assert color.green() != color.red()
+    return "green" if color.green() > color.red() else "red"
+
+
+def test_a_grid_shades_gains_green_and_losses_red(open_driver):
+    keys = {"map": "HSG", "exits": {"H": -4}, "goal_reward": 4, "step_reward": 0}
+    driver = open_driver(make_control_lesson(**keys, learners=[{"method": "q-learning"}]))
+    driver.click_widget("control.view", position=driver["control.view"].boards[0].get_center(0))
+    driver.controller.jump_to_step(30)
+    board = driver["control.view"].boards[0]
+    recording = Recording(driver["control.view"])
+    centers = [board.get_center(0), board.get_center(2)]
+    assert [name_fill_hue(recording, each, "rect") for each in centers] == ["red", "green"]
+    wedges = [board.get_center(1) + side * board.width for side in (-0.3, 0.3)]
+    assert [name_fill_hue(recording, each, "polygon") for each in wedges] == ["red", "green"]
+
+
+def find_tokens(driver):
+    style = {"tag": "circle", "fill": LIGHT.foreground, "stroke": LIGHT.panel}
+    return [each.center for each in Recording(driver["control.view"]).find_shapes(**style)]
+
+
+def test_the_agent_is_seen_to_fall_into_the_cliff(open_driver):
+    driver = open_driver(make_control_lesson(map="...\nSCG", learners=[{"method": "sarsa"}]))
+    cliff = driver["control.view"].boards[0].get_center(4)
+    driver.click_widget("control.view", position=cliff)
+    driver.finish_animation()
+    assert find_tokens(driver) == [pytest.approx(cliff, abs=1)]
+
+
+def test_with_reduced_motion_the_agent_fades_between_two_cells(open_driver):
+    driver = open_driver(make_control_lesson(map="S.G", learners=[{"method": "sarsa"}]))
+    driver.window.panels.theme.reduced_motion = True
+    centers = [driver["control.view"].boards[0].get_center(cell) for cell in (0, 1)]
+    driver.click_widget("control.view", position=centers[1])
+    driver.advance_time(0.15)
+    assert find_tokens(driver) == pytest.approx(centers, abs=1)
+
+
+def test_the_q_table_has_a_row_for_each_table_of_double_q_learning(open_driver):
+    transitions = [{"from": "A", "action": "go", "to": "end", "reward": 4}]
+    learners = [{"method": "double-q", "alpha": 0.5}]
+    lesson = make_control_lesson(transitions=transitions, terminal=["end"], learners=learners)
+    driver = open_driver(lesson)
+    driver.select_chart("control", "q-table")
+    driver.controller.jump_to_step(1)
+    first, second = Recording(driver["control.q_table"]).texts[2::2]
+    updated_table = tdviz.run(lesson, steps=1).learners[0].updates.table[0]
+    assert (first, second) == [("2", "0"), ("0", "2")][updated_table]

@@ -7,12 +7,13 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image, ImageSequence
+from PIL import Image, ImageColor, ImageSequence
 from PySide6.QtGui import QColor, QGuiApplication
 
 import tdviz
 from tdviz.cli import main
 from tdviz.gui.system import describe_missing_library
+from tdviz.gui.theme.palette import LIGHT
 from tests.support.driver import process_events
 from tests.support.pdf import read_pages
 
@@ -65,6 +66,16 @@ def test_png_on_white_and_a_gif_that_moves(qapp, tmp_path):
         assert (image.info["loop"], min(durations)) == (0, 50) and durations[-1] > 2000
     assert len(frames) > 10
     assert len({frame[: 3 * 1024 * 50] for frame in frames}) == 1  # no message pushes in on top
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.gif"])
+def test_pixels_have_the_colors_of_the_palette(qapp, tmp_path, name):
+    run_export(qapp, "three-state", "-o", tmp_path / name, "--steps", 1, "--size", "1024x720")
+    with Image.open(tmp_path / name) as image:
+        image.seek(image.n_frames - 1)
+        pixel_counts = {color: count for count, color in image.convert("RGB").getcolors(10**6)}
+    for color in (LIGHT.learners[0], LIGHT.error):
+        assert pixel_counts.get(ImageColor.getrgb(color), 0) > 100
 
 
 def test_a_charts_data_is_safe_for_a_spreadsheet(qapp, special_names, tmp_path):
@@ -206,6 +217,22 @@ def test_the_tour_has_a_vector_page_for_each_stop(qapp, tmp_path):
     stops = tdviz.load("tour").root.bookmarks
     assert all(page.startswith(stop.name) for page, stop in zip(pages, stops, strict=True))
     assert "1.375" in pages[9] and b"/Subtype /Image" not in path.read_bytes()
+
+
+def test_a_slide_shows_its_finished_experiment(qapp, tmp_path):
+    (lesson := tmp_path / "bias.toml").write_text(
+        """[chain]
+        terminal = "C"
+        transitions = [{ from = "A", to = "B", reward = 1 }, { from = "B", to = "C", reward = 6 }]
+        learners = [{ method = "td" }, { method = "mc" }]
+        experiment = { runs = 7, episodes = 5 }
+        [[bookmarks]]
+        name = "Many runs"
+        show = { main = "runs" }"""
+    )
+    run_export(qapp, lesson, "--tour", "-o", path := tmp_path / "tour.pdf")
+    (page,) = read_pages(path)
+    assert "RMS error" in page and "Monte Carlo" in page
 
 
 def test_the_key_is_kept_apart_from_the_questions(qapp, tmp_path):

@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 import tdviz
+from tdviz.gui.figures.experiments import plot_error_decomposition
 from tdviz.gui.theme.palette import LIGHT
 from tdviz.lessons.lesson import create_lesson
 from tdviz.lessons.loader import parse_lesson
+from tdviz.simulation.experiment import Curve, ExperimentResult, LearnerCurves
 from tests.gui.diagrams.test_painted_diagrams import BLUE, CHAIN, ORANGE
-from tests.support.lessons import make_given_chain
+from tests.support.lessons import make_given_chain, vary_lesson
 from tests.support.painting import ChartRecording, Recording
 
 
@@ -261,4 +263,24 @@ learners = [{ method = "batch-td" }]"""
     assert states == ["C", "A", "B", "A"]
     assert chart.read_y(np.imag(heads)) == pytest.approx(
         [3, 0.5, 0.5, 2.25], abs=chart.get_y_tolerance()
+    )
+
+
+def test_a_sweep_of_rewards_marks_the_largest(open_driver):
+    alphas = [0.05, 0.4, 1]
+    lesson = vary_lesson("doctor", experiment={"runs": 5, "steps": 200, "alphas": alphas})
+    chart = open_tab(open_driver(lesson), "bandit", "sweep")
+    means = tdviz.experiment(lesson).learners[0].curves["reward"].mean
+    assert means.argmax() != means.argmin()
+    assert chart.read_dots(BLUE)[0] == pytest.approx([alphas[means.argmax()]], abs=0.01)
+
+
+def test_bias_and_variance_add_up_to_the_mean_squared_error():
+    estimates = np.array([1.0, 2.0, 6.0])
+    curve = Curve(estimates.mean(keepdims=True), estimates.std(ddof=1, keepdims=True) / 3**0.5)
+    learner = LearnerCurves("TD(0)", {"value": curve}, np.array([False]))
+    result = ExperimentResult(3, "episode", None, (learner,))
+    figure = plot_error_decomposition(result, 0, true_value=5, length=1, colors=LIGHT)
+    assert {each.name: each.y[0] for each in figure.series} == pytest.approx(
+        {"squared error": (16 + 9 + 1) / 3, "bias²": 4, "variance": (4 + 1 + 9) / 3}
     )

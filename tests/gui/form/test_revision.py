@@ -85,3 +85,14 @@ def test_discarding_unapplied_text_quits(driver, path):
     driver.window.close()
     driver.click_widget("dialog.unapplied.discard")
     assert not driver.window.isVisible() and path.read_text() == LESSON
+
+
+def test_initial_action_values_are_shown_with_the_state_first(open_driver, path):
+    path.write_text(
+        """[control]
+        episodes = ["Low work 3 High rest 6"]
+        initial_value = { Low = { work = 2 }, High = { rest = -1 } }"""
+    )
+    driver = open_driver(path)
+    driver.press_keys("Ctrl+Shift+E")
+    assert driver["problem.initial_value"].text() == "Q(Low, work) = 2, Q(High, rest) = -1"

@@ -32,6 +32,14 @@ def test_invalid_initial_values(text, message):
         create_problem(replace(FIELDS, text="Deep end, 1, A, 2", initial_value=text))
 
 
+def test_initial_action_values_are_read_with_the_state_first():
+    text = """[control]
+    episodes = ["Low work 3 High rest 6"]
+    initial_value = { Low = { work = 2 } }"""
+    fields = read_fields(DocumentState.from_lesson(parse_lesson(text, "test")), "control")
+    assert fields.initial_value == "Q(Low, work) = 2"
+
+
 def test_removing_a_method_keeps_events_and_stops_on_their_learners():
     text = """[chain]
     episodes = ["A 1 B 2"]
