@@ -109,11 +109,11 @@ class PanelController(TransportController):
         self.model.view_state.set_unfolded(not self.model.view.is_unfolded)
 
     def toggle_alone(self) -> None:
-        """Let the panel fill the window, or share it again."""
+        """Toggle `is_alone`, which hides the other panels."""
         self.model.view_state.set_extent(not self.model.view.fills_window)
 
     def toggle_maximized(self, part: str) -> None:
-        """Let `part` fill the window, or restore the panel."""
+        """Toggle whether `part` is the `maximized_part`, which fills the window."""
         view = self.model.view
         self.model.view_state.set_extent(view.is_alone, "" if view.maximized_part else part)
 

@@ -143,7 +143,7 @@ class TransportController(QObject):
         model.practice.session_changed.emit()
 
     def advance_time(self, seconds: float) -> None:
-        """Let `seconds` pass."""
+        """Advance the animation, the replay and play by `seconds`."""
         model = self.model
         playback = model.playback
         if not playback.needs_clock:

@@ -20,13 +20,13 @@ from tdviz.gui.models.controller import PanelController
 from tdviz.gui.models.panel import PanelModel
 from tdviz.gui.panels.experiment_pages import BiasPage, ExperimentPage, RunsPage, SweepPage
 from tdviz.gui.panels.profile_chart import ProfileChart
-from tdviz.gui.panels.update_table import UpdateTable
+from tdviz.gui.panels.update_table import UpdateTableView
 from tdviz.gui.plotting.figure import Figure
 from tdviz.gui.plotting.run_chart import RunChart
 from tdviz.gui.widgets.base import PanelCanvas
 from tdviz.simulation.prediction.simulation import MAX_TRACKED_STATE_COUNT
 
-type Page = PanelCanvas | RunChart | UpdateTable | ExperimentPage
+type Page = PanelCanvas | RunChart | UpdateTableView | ExperimentPage
 
 DIAGRAM = "picture"
 
@@ -89,7 +89,7 @@ _ERRORS = _declare_chart("errors", "TD error δ", plot_errors)._replace(
 _RMS_ERROR = _declare_chart("error", "RMS error", plot_rms_error, _has_model)
 _BACKUPS = PageSpec("backups", "Backups", BackupsView, is_standalone=True)
 _COMMON_PAGES = (
-    PageSpec("table", "Table", UpdateTable),
+    PageSpec("table", "Table", UpdateTableView),
     PageSpec("runs", "Many runs", RunsPage, _has_model, is_standalone=True),
     PageSpec("sweep", "Sweep of α", SweepPage, _has_model, is_standalone=True),
 )

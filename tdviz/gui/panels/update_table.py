@@ -114,7 +114,7 @@ class _UpdateTableModel(QAbstractListModel):
 
 
 class _RowDelegate(QStyledItemDelegate):
-    def __init__(self, table: UpdateTable) -> None:
+    def __init__(self, table: UpdateTableView) -> None:
         super().__init__(table)
         self._table = table
 
@@ -124,7 +124,7 @@ class _RowDelegate(QStyledItemDelegate):
         self._table.draw_row(Canvas(painter, panel.theme, colors=panel.colors), index.row())
 
 
-class UpdateTable(QTableView):
+class UpdateTableView(QTableView):
     """A click on a row goes to its update."""
 
     def __init__(self, controller: PanelController) -> None:

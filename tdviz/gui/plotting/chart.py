@@ -77,7 +77,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self._update_scene()
 
     def set_zoomable(self, is_zoomable: bool) -> None:
-        """Let the wheel zoom and a drag pan, or prevent that and reset the range."""
+        """Enable or disable zooming and panning with the mouse. A change resets the range."""
         if is_zoomable != self._is_zoomable:
             self._is_zoomable = is_zoomable
             self._view_box.setMouseEnabled(is_zoomable, is_zoomable)

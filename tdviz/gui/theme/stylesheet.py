@@ -122,7 +122,7 @@ def _style_sliders(theme: Theme, colors: Palette, px: Callable[[float], int]) ->
 
 def _style_views(theme: Theme, colors: Palette, px: Callable[[float], int]) -> str:
     return f"""
-    UpdateTable, StopList {{
+    UpdateTableView, StopList {{
         background: {colors.panel}; color: {colors.foreground}; border: none; outline: none;
     }}
     AnswerTable, AnswerTable QHeaderView, AnswerTable QHeaderView::section,

@@ -38,7 +38,7 @@ def set_role(widget: QWidget, role: str) -> None:
 
 
 def ignore_size_hint(widget: QWidget) -> None:
-    """Let `widget` take whatever space its layout has left."""
+    """Ignore the size hint of `widget`, so that it fills its layout's remaining space."""
     widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
 
