@@ -1,13 +1,14 @@
 import os
-import re
 import subprocess
 import sys
 
 import pytest
 
 from tdviz.cli import main
+from tdviz.gui.printing.pages import open_pdf
+from tdviz.gui.printing.table import Column, Row, draw_table
 from tdviz.teaching.flashcards import load_flashcards
-from tests.support.lessons import make_given_chain, save_lesson
+from tests.support.lessons import save_lesson
 from tests.support.mdps import PLANNERS, make_control_lesson
 from tests.support.pdf import read_pages
 
@@ -51,15 +52,13 @@ def test_a_long_table_loses_no_row_and_repeats_its_heading(pdf):
     assert all("Step Move Old estimate" in page for page in questions if "r = 1" in page)
 
 
-def test_a_page_ends_neither_within_a_row_nor_with_an_episodes_title(pdf, tmp_path):
-    lesson = make_given_chain(["A 1 B 2"] * 45, {"method": "td-lambda"})
-    save_lesson(lesson, path := tmp_path / "long.toml")
-    pages = read_pages(pdf("worksheet", str(path), "--episodes", "45"))
-    assert not [page for page in pages if re.search(r"Episode \d+ test ·", page)]
-    keys = [page for page in pages if "· Answer key page" in page]
-    note_counts = [page.count("by their traces") for page in keys]
-    assert sum(note_counts) == 45 and sum(map(bool, note_counts)) > 2
-    assert note_counts == [len(re.findall(r"V\(B\) ← \S+ \+ \S+ × 1 ", page)) for page in keys]
+def test_a_page_ends_neither_within_a_row_nor_with_a_groups_title(tmp_path):
+    lines = [f"line{number}" for number in range(40)]  # two such rows do not fit on a page
+    rows = [Row(["Title"], "group"), Row(["\N{LINE SEPARATOR}".join(lines)])] * 3
+    with open_pdf(path := tmp_path / "table.pdf", "a4", "Table") as pages:
+        pages.begin_section("")
+        draw_table(pages, [Column("Heading", 0)], rows)
+    assert read_pages(path) == [" ".join(["Heading", "Title", *lines])] * 3
 
 
 def test_names_stay_text_and_a_cut_off_episode_is_explained(pdf, tmp_path):
