@@ -15,11 +15,13 @@ from tdviz.core.errors import (
 )
 from tdviz.environments.base import Environment
 from tdviz.lessons.keys import PANEL_NAMES, RawTable, fold_data_keys
-from tdviz.lessons.migrations import list_format_1_migrations
+from tdviz.lessons.migrations import iterate_migrations
 from tdviz.lessons.schema.fields import SEED_VALIDATOR
 from tdviz.lessons.schema.panel import PanelTable, create_events
 from tdviz.lessons.schema.root import FORMAT, BookmarkTable, RootTable, SnapshotTable, validate_root
 from tdviz.lessons.schema.view import View, create_view
+from tdviz.lessons.text.errors import AmbiguityError
+from tdviz.lessons.untried_actions import check_untried_actions
 from tdviz.simulation.config import RunConfig
 
 
@@ -151,14 +153,14 @@ def create_lesson(data: RawTable, name: str, path: Path | None = None, text: str
         raise LessonError(f"{cause}; update tdviz to open it")
     root = validate_root(data)
     data = fold_data_keys(data)
-    if root.format == 1:
+    if root.format < FORMAT:
         errors = []
-        for migrated in list_format_1_migrations(data | {"format": FORMAT}, root.chain):
+        for migrated in iterate_migrations(data, root):
             try:
-                return create_lesson(migrated, name, path, text)
+                return _create_migrated_lesson(migrated, name, path, text)
             except LessonError as error:
                 errors.append(error)
-        raise errors[min(1, len(errors) - 1)]
+        raise errors[0]
     states = {}
     for panel in PANEL_NAMES:
         if table := getattr(root, panel):
@@ -172,6 +174,17 @@ def create_lesson(data: RawTable, name: str, path: Path | None = None, text: str
             with locate_errors("bookmarks", index):
                 lesson.resolve_bookmark(bookmark)
     return lesson
+
+
+def _create_migrated_lesson(data: RawTable, name: str, path: Path | None, text: str) -> Lesson:
+    """Before format 3, a state had only the actions that the episodes show."""
+    try:
+        return create_lesson(data, name, path, text)
+    except LessonError as error:
+        choices = error.origin.choices if isinstance(error.origin, AmbiguityError) else ()
+        if not any(choice.key == "actions" for choice in choices):
+            raise
+    return create_lesson(data | {"control": data["control"] | {"actions": []}}, name, path, text)
 
 
 def check_model(environment: Environment, learners: Sequence[Algorithm]) -> None:
@@ -191,4 +204,5 @@ def _create_panel_state(table: PanelTable, default_seed: int) -> PanelState:
     check_model(environment, learners)
     config = RunConfig(environment, learners, default_seed if table.seed is None else table.seed)
     config = config.replace_events(create_events(table.events, environment, learners))
+    check_untried_actions(table, config)
     return PanelState(config, table.position, create_view(table.show, config))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from tdviz.core.errors import find_closest_match, locate_error, quote_value
@@ -36,6 +36,12 @@ def normalize_coordinate(name: str) -> str:
     return f"{match[1]}({match[2].replace(' ', '').replace('−', '-')})"
 
 
+def find_misspelled_name(name: str, names: Iterable[str]) -> str | None:
+    """Return the one of `names` that `name` seems to misspell. Room 4 does not misspell Room 1."""
+    digits = _DIGITS.findall(name)
+    return find_closest_match(name, (each for each in names if _DIGITS.findall(each) == digits))
+
+
 def merge_declared_names(
     noun: str, visited: Sequence[str], declared: Mapping[str, Sequence[str]]
 ) -> tuple[str, ...]:
@@ -54,11 +60,7 @@ def merge_declared_names(
     unvisited = all_declared.difference(visited)
     for key, names in declared.items():
         for name in filter(unvisited.__contains__, names[:_MAX_CHECKED_COUNT]):
-            # Room 4 is not a misspelling of Room 1.
-            similar = (
-                each for each in undeclared if _DIGITS.findall(each) == _DIGITS.findall(name)
-            )
-            if match := find_closest_match(name, similar):
+            if match := find_misspelled_name(name, undeclared):
                 cause = f"unknown {noun} {quote_value(name)}; did you mean {quote_value(match)}?"
                 raise locate_error(key, error=f"{cause} If not, list {quote_value(match)} here too")
     return tuple(dict.fromkeys([*declared.get("states", ()), *visited, *chain(*declared.values())]))

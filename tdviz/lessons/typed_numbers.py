@@ -1,4 +1,4 @@
-"""Read a number typed into an input field, where a comma may mark decimals or thousands."""
+"""Numbers in input fields, where a comma may mark decimals or thousands."""
 
 import math
 import re
@@ -25,3 +25,8 @@ def list_number_readings(text: str) -> list[float]:
     """Return each finite value that `text` can mean. Two values mean that it is ambiguous."""
     values = map(parse_number, list_number_spellings(text))
     return [value for value in values if value is not None and math.isfinite(value)]
+
+
+def format_exact_number(value: float) -> str:
+    """Return `value` with all of its digits, and no decimal point if it is whole."""
+    return repr(value).removesuffix(".0")

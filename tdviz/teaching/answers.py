@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
+from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
 
 from tdviz.core.validators import parse_number
 from tdviz.lessons.typed_numbers import list_number_spellings
@@ -23,7 +23,7 @@ class Answer:
     def is_correct_for(self, expected: float) -> bool:
         """Return whether this is `expected`, exactly or rounded to at least two decimals.
 
-        Trailing zeros may be omitted, so 0.2 is correct for 0.199.
+        Trailing zeros may be omitted, so 0.2 is correct for 0.199. A tie may go either way.
         """
         if math.isclose(self.value, expected, rel_tol=1e-12):
             return True
@@ -47,7 +47,7 @@ class Answer:
         exact = Decimal(f"{expected:.13g}")
         return any(
             self.value == float(exact.quantize(unit, rounding, _DECIMAL_CONTEXT))
-            for rounding in (ROUND_HALF_UP, ROUND_HALF_EVEN)
+            for rounding in (ROUND_HALF_UP, ROUND_HALF_DOWN)
         )
 
 

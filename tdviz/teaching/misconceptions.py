@@ -28,6 +28,7 @@ class Misconception(StrEnum):
     USED_RETURN = "used the return in place of the TD target"
     USED_TD_TARGET = "used the TD target in place of the return"
     WRONG_COUNT = "used the wrong n in 1/n"
+    ROUNDED_AWAY = "rounded these small updates away; keep more decimals"
     WRONG_ACTION = "used the value of the wrong next action"
 
 

@@ -114,7 +114,7 @@ def test_names_keep_their_case_and_script():
         ("title =\xa0'x'", "invisible character U+00A0"),
         (CHAIN.replace("\n", "\r"), "LF or CRLF"),
         ("```toml\n" + CHAIN, "remove the lines of backticks"),
-        ("format = 3", "update tdviz"),
+        ("format = 4", "update tdviz"),
         ("", "there is no panel"),
         ("x = " + "[" * 5000, "nested too deeply"),
     ],

@@ -39,7 +39,7 @@ EDITS = {
 def test_a_file_of_any_shape_is_saved_with_its_edit(tmp_path, shape, edit):
     lesson = edit_lesson(parse_lesson(text := SHAPES[shape], "mine"), "chain", EDITS[edit])
     save_lesson(lesson, path := tmp_path / "saved.toml")
-    assert tdviz.load(path).data == {**lesson.data, "format": 2}
+    assert tdviz.load(path).data == {**lesson.data, "format": 3}
     saved = path.read_bytes().decode()
     assert set(re.findall("\r?\n", saved)) == set(re.findall("\r?\n", text))
     if edit != "remove":

@@ -1,7 +1,7 @@
 """The form's widgets. It shows `ProblemFields`, and reports each change of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import override
@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tdviz.core.errors import LessonError, quote_value
+from tdviz.core.errors import LessonError
 from tdviz.core.validators import UNIT_INTERVAL
 from tdviz.gui.form.method_chooser import MethodChooser
 from tdviz.gui.form.preview import ProblemPreview
@@ -30,10 +30,11 @@ from tdviz.gui.widgets.inputs import LineEdit, NumberBox
 from tdviz.gui.widgets.label import Label
 from tdviz.gui.widgets.layouts import create_column, create_row
 from tdviz.gui.widgets.segmented import Option, SegmentedControl
-from tdviz.lessons.episodes.records import AmbiguousEndError, EpisodeError
 from tdviz.lessons.form.fields import DEFAULT_TITLE, ProblemFields
 from tdviz.lessons.form.kinds import PROBLEM_KINDS
 from tdviz.lessons.form.methods import MethodChoice, list_presets
+from tdviz.lessons.form.questions import apply_choice, locate_field
+from tdviz.lessons.text.errors import AmbiguityError, Choice, TextError
 
 _SIZE = QSize(1280, 700)
 _LINE_FIELDS = {  # each with its label and placeholder
@@ -43,6 +44,8 @@ _LINE_FIELDS = {  # each with its label and placeholder
     "actions": ("Other actions", "any that every state has, tried or not"),
     "title": ("Title", DEFAULT_TITLE),
 }
+_MAX_CHOICE_COUNT = 3
+_CHOICE_NAMES = {"terminal": "ended", "states": "cut_off"}  # by the key that the choice extends
 _WORD = re.compile(r"[^\s,;]*")
 
 
@@ -56,7 +59,7 @@ class ProblemForm(QDialog):
         self._shown_fields = ProblemFields()
         self._is_new = True
         self._methods_by_kind: dict[str, tuple[MethodChoice, ...]] = {}
-        self._ambiguous_state = ""
+        self._error: LessonError | None = None
         self.preview = ProblemPreview(theme)
         self._kinds = SegmentedControl(theme, "problem.kind")
         self._kinds.selected.connect(self._select_kind)
@@ -74,13 +77,9 @@ class ProblemForm(QDialog):
         self._status = set_names(QLabel(wordWrap=True), "problem.status", "Status")
         self._status.setTextFormat(Qt.TextFormat.PlainText)
         self._status.setMinimumHeight(theme.to_pixels(58))
-        self._cures = [
-            self._create_button(
-                "ended", "It ended there", partial(self._declare_state, "terminal")
-            ),
-            self._create_button(
-                "cut_off", "It was cut off", partial(self._declare_state, "states")
-            ),
+        self._choice_buttons = [
+            self._create_button(f"choice.{index}", "Answer", partial(self._answer_question, index))
+            for index in range(_MAX_CHOICE_COUNT)
         ]
         self._apply = self._create_button("apply", "Open", self._request_apply, "primary")
         self._arrange_widgets()
@@ -117,8 +116,7 @@ class ProblemForm(QDialog):
         self._text.setExtraSelections([])
         for line in self._lines.values():
             set_role(line, "")
-        for button in self._cures:
-            button.hide()
+        self._hide_choices()
         is_blank = self._is_new and not self._text.toPlainText().strip()
         self._apply.set_content(
             "Draw one instead" if is_blank else "Open" if self._is_new else "Apply"
@@ -127,20 +125,18 @@ class ProblemForm(QDialog):
     def show_error(self, error: LessonError) -> None:
         """Show `error` with its cure, and mark where it is."""
         self.show_summary("")
+        self._error = error
         message = error.get_unlocated_message()
-        if isinstance(origin := error.origin, EpisodeError):
-            line_number = self._mark_text(origin.position.offset)
-            message = f"Line {line_number}: {origin}"
-        elif key := next((each for each in error.location if each in self._lines), None):
-            set_role(self._lines[str(key)], "invalid")
-            message = f"{_LINE_FIELDS[str(key)][0]}: {message}"
-        if isinstance(origin, AmbiguousEndError):
-            self._ambiguous_state = origin.state
-            hint = f" Or did you mean {quote_value(origin.suggestion)}?" * bool(origin.suggestion)
-            message = f"Line {line_number} stops at {quote_value(origin.state)}."
-            message += f" Did the episode end there?{hint}"
-            for button in self._cures:
-                button.show()
+        key, offset = locate_field(self.fields, error)
+        if isinstance(origin := error.origin, TextError):
+            message = origin.question if isinstance(origin, AmbiguityError) else str(origin)
+        if key in self._lines:
+            set_role(self._lines[key], "invalid")
+            message = f"{_LINE_FIELDS[key][0]}: {message}"
+        elif isinstance(origin, TextError):
+            message = f"Line {self._mark_text(offset + origin.position.offset)}: {message}"
+        if isinstance(origin, AmbiguityError):
+            self._show_choices(origin.choices)
         self._show_status(f"✗ {message[0].upper()}{message[1:]}", "invalid")
 
     @override
@@ -170,11 +166,13 @@ class ProblemForm(QDialog):
         )
         close = self._create_button("close", "Close", self.reject)
         self._apply.setToolTip("Ctrl+Enter")
-        buttons = create_row(theme, *self._cures, None, close, self._apply)
-        right = create_column(theme, (self.preview, 1), self._status, buttons)
+        choices = create_row(theme, *self._choice_buttons, None)
+        buttons = create_row(theme, None, close, self._apply)
+        right = create_column(theme, (self.preview, 1), self._status, choices, buttons)
         self.setLayout(create_row(theme, (self._left, 5), (right, 7), gap=18, margins=(16, 16)))
 
     def _connect_inputs(self) -> None:
+        self.fields_changed.connect(self._hide_choices)
         for editor in (self._text, self._notes):
             editor.setTabChangesFocus(True)
             editor.setToolTip("")
@@ -222,10 +220,30 @@ class ProblemForm(QDialog):
             self._text.setFocus()
             self.fields_changed.emit()
 
-    def _declare_state(self, key: str) -> None:
-        line: QLineEdit = self._lines[key]
-        line.setText(", ".join(filter(None, (line.text().strip(" ,"), self._ambiguous_state))))
+    def _show_choices(self, choices: Sequence[Choice]) -> None:
+        for index, (button, choice) in enumerate(zip(self._choice_buttons, choices, strict=False)):
+            button.set_content(choice.label)
+            set_names(
+                button, f"problem.{_CHOICE_NAMES.get(choice.key, f'choice.{index}')}", choice.label
+            )
+            button.show()
+
+    def _answer_question(self, index: int) -> None:
+        """Change the fields to the reading at `index`. Ctrl+Z in the field takes that back."""
+        assert self._error is not None and isinstance(self._error.origin, AmbiguityError)
+        fields = apply_choice(self.fields, self._error, self._error.origin.choices[index])
+        editors: dict[str, QLineEdit | QPlainTextEdit] = {"text": self._text, **self._lines}
+        for key, editor in editors.items():
+            if (text := getattr(fields, key)) != getattr(self.fields, key):
+                editor.selectAll()
+                (editor.insert if isinstance(editor, QLineEdit) else editor.insertPlainText)(text)
         self._text.setFocus()
+
+    def _hide_choices(self) -> None:
+        """A question's edits fit only the text that raised it."""
+        for button in self._choice_buttons:
+            button.hide()
+            button.setObjectName("")
 
     def _request_apply(self) -> None:
         for box in self.findChildren(NumberBox):

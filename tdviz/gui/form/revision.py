@@ -5,7 +5,7 @@ from typing import Any
 
 from tdviz.lessons.document.commands import replace_displayed_lesson, set_root_texts
 from tdviz.lessons.document.state import DocumentState
-from tdviz.lessons.form.fields import ProblemFields, read_fields, revise_problem
+from tdviz.lessons.form.fields import ProblemFields, edit_problem, read_fields
 from tdviz.lessons.lesson import Lesson
 
 _ROOT_KEYS = {"title", "notes"}  # not part of the problem, so never temporary
@@ -44,7 +44,7 @@ class Revision:
 
     def create_lesson(self) -> Lesson:
         """Return the displayed lesson of `base` with the changes. Raises LessonError."""
-        return revise_problem(self.base.detach_displayed(), self.fields, self.base_fields)
+        return edit_problem(self.base.detach_displayed(), self.fields, self.base_fields)
 
     def apply_to(self, state: DocumentState, lesson: Lesson) -> DocumentState:
         """Return `state` with the changes. `lesson` is the result of `create_lesson`."""

@@ -78,7 +78,9 @@ class PracticeController(QObject):
         """Show the table for the student's own answers, and give it the focus."""
         self._messages.clear_message(_OFFER_TOPIC)
         if self._answers is None:
-            self._answers = AnswerPanel(self._panels.theme, self._background)
+            self._answers = AnswerPanel(
+                self._panels.theme, self._background, lambda: self._documents.document
+            )
             self._lesson_row.insertWidget(0, self._answers)
             for signal in (self._panels.activity_detected, self._panels.panel_activated):
                 signal.connect(self._refresh_answers)

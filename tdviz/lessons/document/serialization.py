@@ -15,6 +15,7 @@ from tdviz.lessons.schema.events import serialize_event
 from tdviz.lessons.schema.panel import PanelTable, create_events
 from tdviz.lessons.schema.root import FORMAT, SnapshotTable
 from tdviz.lessons.schema.view import ViewTable, create_view, serialize_view
+from tdviz.lessons.untried_actions import list_doubtful_actions
 
 _MAX_REPEATED_EVENT_COUNT = 200  # a stop does not repeat a longer list that its panel has too
 
@@ -64,6 +65,11 @@ def _serialize_panel(lesson: Lesson, panel: str, state: PanelState, default_seed
     if inherited != list(config.learners):
         rows = data.get("learners", table.default_learners)
         data["learners"] = _merge_learners(table, rows, inherited, config.learners, settings)
+
+    if config.learners != lesson.get_config(panel).learners and list_doubtful_actions(
+        table, config
+    ):
+        data["actions"] = []  # other settings could make the file raise a question when it opens
 
     written_events = create_events(table.events, environment, written_learners)
     if sorted(written_events, key=lambda event: event.step) != list(config.events):

@@ -1,32 +1,22 @@
 """Group source lines into blocks: a single line, or all lines under a heading."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
-from tdviz.lessons.episodes.records import EpisodeError, Position
 from tdviz.lessons.episodes.shared_lines import check_single_column, split_at_semicolons
-from tdviz.lessons.episodes.tokenizer import NameIndex, SourceLine, Token, TokenKind, tokenize_line
-from tdviz.lessons.names import INVISIBLE_CHARACTER
+from tdviz.lessons.text.errors import TextError
+from tdviz.lessons.text.lines import Line
+from tdviz.lessons.text.source import Position
+from tdviz.lessons.text.tokenizer import Token, TokenKind, merge_tags
 
-_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
-_ORDINAL = r"[ ._#]{0,3}(?:[0-9₀-₉]+|(?<=[ _])[a-z]\b)"
-_HEADING = re.compile(
-    rf"[#*\s]*+(?:episode|ep|trajectory|trial|rollout)(?:{_ORDINAL})?[*:.)\s]*+$", re.IGNORECASE
+_TAG_SUFFIX = r"[_0-9₀-₉]{0,6}['′’]?"
+TAG = re.compile(
+    rf"(?i)(?:r|reward){_TAG_SUFFIX}[=:]|(?:s|state|next[ _]state|a|action){_TAG_SUFFIX}="
 )
-_LABEL = re.compile(
-    rf"""\s*+(?:[-*•·◦▪–]\s+(?![\d.]))?
-    (?P<label>
-        \**(?:episode|ep|e|trajectory|traj|trial|rollout|run|game|sequence|sample|path|tau|τ)
-            (?:{_ORDINAL})? \**\ ?(?::|=(?!>))\**
-      | (?:episode|trajectory)[ \#]{{0,2}}\d+ (?:[.)]|\s[-–—](?=\s+\D)|(?=\s))
-      | \d+(?:[):]|\.(?![\d.]))
-      | \(?[a-z]\)(?=\s)
-      | \(\d+\)
-      | [•·◦▪]
-    )?""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_SIGN_KINDS = (TokenKind.ASSIGNMENT, TokenKind.BAR)
+_NAME_PART_KINDS = (TokenKind.WORD, TokenKind.NUMBER, TokenKind.INVALID, *_SIGN_KINDS)
 
 
 @dataclass
@@ -52,21 +42,15 @@ class Block:
         return self.open_bracket_count > 0 or TokenKind.ARROW in edge_kinds
 
 
-def split_blocks(texts: Sequence[str], names: NameIndex, checks_columns: bool) -> list[Block]:
-    """Return the blocks of all `texts`. Raises EpisodeError."""
+def split_blocks(lines: Sequence[Line], checks_columns: bool) -> list[Block]:
+    """Return the blocks of `lines`. Raises TextError."""
     blocks: list[Block] = []
     block: Block | None = None
-    for text_index, text in enumerate(texts):
-        for line in _split_lines(text, text_index):
-            label = _LABEL.match(line.text)
-            assert label is not None  # every part of the pattern is optional
-            starts_with_state = line.text.split(maxsplit=1)[0] in names.names
-            start = 0 if starts_with_state else label.end()
-            is_heading = bool(_HEADING.match(line.text)) and not starts_with_state
-            tokens = [] if is_heading else list(tokenize_line(line, start, names))
-            has_title = bool(start and re.search(r"[^\W\d]{2}|τ", label["label"] or ""))
-            if block is None or not tokens or has_title or not _extends_block(block, tokens):
-                block = Block(line.get_position(0), has_heading=not tokens, has_title=has_title)
+    for _, text_lines in groupby(lines, lambda line: line.source.text_index):
+        for line in text_lines:
+            tokens = merge_signs(line)
+            if block is None or not tokens or line.has_title or not _extends_block(block, tokens):
+                block = Block(line.position, has_heading=not tokens, has_title=line.has_title)
                 blocks.append(block)
             if checks_columns:
                 check_single_column(tokens)
@@ -83,18 +67,33 @@ def split_blocks(texts: Sequence[str], names: NameIndex, checks_columns: bool) -
     for block in blocks:
         if not block.tokens:
             message = "this heading has no episode under it; add one, or remove the heading"
-            raise EpisodeError(block.position, message)
+            raise TextError(block.position, message)
     return blocks
+
+
+def merge_signs(line: Line) -> list[Token]:
+    """Return the tokens of `line`, with a sign as part of a tag (r=) or of a name (x=1, R&D)."""
+    if not line.has_token(*_SIGN_KINDS):
+        return line.tokens
+    runs: list[list[Token]] = []
+    for token in merge_tags(line.tokens, TAG):
+        is_attached = runs and not token.gap and runs[-1][-1].kind in _NAME_PART_KINDS
+        if is_attached and token.kind in (*_NAME_PART_KINDS, TokenKind.TAG):
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    tokens = []
+    for run in runs:
+        has_valid_ends = all(
+            each.kind not in _SIGN_KINDS or each.text == "=" for each in (run[0], run[-1])
+        )
+        if len(run) > 1 and has_valid_ends:
+            run = [
+                run[0]._replace(kind=TokenKind.WORD, text=line.read_name(run), stop=run[-1].stop)
+            ]
+        tokens += run
+    return tokens
 
 
 def _extends_block(block: Block, tokens: Sequence[Token]) -> bool:
     return block.has_heading or block.is_continued_by(tokens)
-
-
-def _split_lines(text: str, text_index: int) -> Iterator[SourceLine]:
-    for match in _LINE.finditer(text):
-        invisible = {each.start() for each in INVISIBLE_CHARACTER.finditer(text, *match.span())}
-        offsets = [offset for offset in range(*match.span()) if offset not in invisible]
-        visible = re.sub(r"\s", " ", "".join(text[offset] for offset in offsets))
-        if visible.strip():
-            yield SourceLine(visible, text_index, offsets)

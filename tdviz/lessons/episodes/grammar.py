@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, cycle
 
-from tdviz.core.errors import (
-    quote_value,
-)
+from tdviz.core.errors import quote_value
 from tdviz.core.validators import validate_number
-from tdviz.lessons.episodes.items import Item, Role, create_comma_error
-from tdviz.lessons.episodes.records import Episode, EpisodeError
-from tdviz.lessons.episodes.tokenizer import TokenKind
+from tdviz.lessons.episodes.records import Episode
+from tdviz.lessons.text.errors import TextError
+from tdviz.lessons.text.items import Item, Role, create_comma_error
+from tdviz.lessons.text.tokenizer import TokenKind
 
 
 @dataclass(frozen=True)
@@ -47,10 +46,10 @@ class Reading:
     state_items: tuple[Item, ...]
 
 
-class FormMismatchError(EpisodeError):
+class FormMismatchError(TextError):
     """A block does not have a form. `matched_count` ranks the errors of different forms."""
 
-    def __init__(self, error: EpisodeError, matched_count: int) -> None:
+    def __init__(self, error: TextError, matched_count: int) -> None:
         super().__init__(error.position, str(error))
         self.matched_count = matched_count
 
@@ -125,13 +124,13 @@ def _accepts_item(role: Role, item: Item) -> bool:
     return is_number or role is Role.STATE
 
 
-def _create_role_error(role: str | None, previous: Item | None, item: Item) -> EpisodeError:
+def _create_role_error(role: str | None, previous: Item | None, item: Item) -> TextError:
     cause = quote_value(item.text)
     if role is None:
         remedy = "put each transition in its own brackets or on its own line"
-        return EpisodeError(item.position, f"{cause} follows a complete transition; {remedy}")
+        return TextError(item.position, f"{cause} follows a complete transition; {remedy}")
     if previous is None:
-        return EpisodeError(item.position, f"{cause} is not a state; start with a state")
+        return TextError(item.position, f"{cause} is not a state; start with a state")
     expected = {"S": "a state", "A": "an action", "R": "a reward"}[role]
     if previous.kind is TokenKind.NUMBER and role == Role.REWARD:
         remedy = "write states and rewards in turn, and an action that is a number as a=0"
@@ -142,7 +141,7 @@ def _create_role_error(role: str | None, previous: Item | None, item: Item) -> E
     else:
         remedy = "write every step of the episode in the same form"
     message = f"{expected} should follow {quote_value(previous.text)}, not {cause}; {remedy}"
-    return EpisodeError(item.position, message)
+    return TextError(item.position, message)
 
 
 def _check_complete(
@@ -163,11 +162,11 @@ def _check_complete(
             return
         remedy = "name the state that this reward leads to, or remove '…' if the episode ended"
         message = f"an episode that was cut off needs its last state; {remedy}"
-        raise FormMismatchError(EpisodeError(last.position, message), matched_count + len(items))
+        raise FormMismatchError(TextError(last.position, message), matched_count + len(items))
     if has_reward and truncated and roles.endswith("RSA"):
         return
     missing = "the next state" if roles.endswith(Role.REWARD) else "a reward"
-    error = EpisodeError(last.position, f"{missing} should follow {quote_value(last.text)}; add it")
+    error = TextError(last.position, f"{missing} should follow {quote_value(last.text)}; add it")
     raise FormMismatchError(error, matched_count + _count_matched(form, len(items)))
 
 
@@ -183,7 +182,7 @@ def _check_single_episode(items: Sequence[Item], roles: str) -> None:
                 "these groups may be one episode or several; put each episode on its own line, "
                 "or use only commas within one episode"
             )
-            raise FormMismatchError(EpisodeError(boundary.position, message), len(items))
+            raise FormMismatchError(TextError(boundary.position, message), len(items))
         start += len(group)
 
 
@@ -211,13 +210,13 @@ def connect_paths(paths: Sequence[Episode]) -> Iterator[Episode]:
             start = stop
 
 
-def create_numeric_state_error(items: Sequence[Item], state: Item) -> EpisodeError:
+def create_numeric_state_error(items: Sequence[Item], state: Item) -> TextError:
     """Return the error for a number that stands where a named state is expected."""
     previous = items[items.index(state) - 1]
     is_adjacent = state.position.offset == previous.position.offset + len(previous.text) + 1
     if previous.kind is TokenKind.NUMBER and is_adjacent and TokenKind.COMMA in state.separators:
         return create_comma_error(previous.text, state.text, previous.position)
     remedy = "write states and rewards in turn, or put a state that is a number in quotes"
-    return EpisodeError(
+    return TextError(
         state.position, f"{quote_value(state.text)} stands where a state should; {remedy}"
     )

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from tdviz.lessons.episodes.records import EpisodeError
-from tdviz.lessons.episodes.tokenizer import Token, TokenKind
-
-_NAME_KINDS = (TokenKind.WORD, TokenKind.NAME)
+from tdviz.lessons.text.errors import TextError
+from tdviz.lessons.text.tokenizer import NAME_KINDS, Token, TokenKind
 
 
 def split_at_semicolons(tokens: Sequence[Token]) -> list[Sequence[Token]]:
@@ -22,7 +20,7 @@ def split_at_semicolons(tokens: Sequence[Token]) -> list[Sequence[Token]]:
         if not is_separator
     ]
     are_complete = all(
-        group[0].kind in _NAME_KINDS and group[-1].kind is TokenKind.NUMBER for group in groups
+        group[0].kind in NAME_KINDS and group[-1].kind is TokenKind.NUMBER for group in groups
     )
     has_semicolon = any(token.kind is TokenKind.SEMICOLON for token in tokens)
     is_split = has_semicolon and are_complete and any(_count_rewards(each) > 1 for each in groups)
@@ -37,12 +35,12 @@ def check_single_column(tokens: Sequence[Token]) -> None:
         tokens, tokens[1:], tokens[2:], tokens[3:], strict=False
     ):
         if before.kind is TokenKind.COMMA and reward.kind is TokenKind.NUMBER:
-            if after.kind in _NAME_KINDS and following.kind is TokenKind.COMMA:
+            if after.kind in NAME_KINDS and following.kind is TokenKind.COMMA:
                 gap = gap or after
             has_comma_before_state |= after.kind is TokenKind.COMMA
     if gap and has_comma_before_state:
         remedy = "start a new line here if it does, or else add a comma"
-        raise EpisodeError(gap.position, f"another episode may start here; {remedy}")
+        raise TextError(gap.position, f"another episode may start here; {remedy}")
 
 
 def _count_rewards(tokens: Sequence[Token]) -> int:

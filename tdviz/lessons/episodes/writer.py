@@ -1,30 +1,33 @@
 """Write episodes in a form that the parser reads back exactly."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tdviz.lessons.episodes.records import Episode
+from tdviz.lessons.text.tokenizer import format_name, quote_name
+from tdviz.lessons.text.vocabulary import is_end_word
+from tdviz.lessons.typed_numbers import format_exact_number
 
-_PLAIN_NAME = re.compile(r"[^\W\d_]\w*(?: [^\W\d_]\w*)*|\(-?\d+,-?\d+\)")
-_RESERVED_NAME = re.compile(r"(?i)(?:episode|trajectory)\d* .*|cut off")
 
-
-def format_episode(episode: Episode, *, tag_rewards: bool = False) -> str:
+def format_episode(
+    episode: Episode, *, tag_rewards: bool = False, write_name: Callable[[str], str] = format_name
+) -> str:
     """Return text such as "A, left, 2, B, …".
 
     Args:
         episode: The episode to write.
         tag_rewards: Whether to write each reward as r=2.
+        write_name: Returns a name's text. With `quote_name`, no name can raise a doubt.
     """
     items = []
     for index, state in enumerate(episode.states):
-        items.append(format_name(state))
+        is_left = index < len(episode.rewards) or episode.truncated
+        items.append(quote_name(state) if is_left and is_end_word(state) else write_name(state))
         if index < len(episode.actions):
             action = episode.actions[index]
             tag = "a=" if tag_rewards or len(episode.states) == 1 else ""
-            items.append(tag + format_name(action))
+            items.append(tag + (quote_name(action) if is_end_word(action) else write_name(action)))
         if index < len(episode.rewards):
-            items.append("r=" * tag_rewards + format_reward(episode.rewards[index]))
+            items.append("r=" * tag_rewards + format_exact_number(episode.rewards[index]))
     if episode.truncated:
         items.append("...")
     return ", ".join(items)
@@ -42,18 +45,3 @@ def replace_episodes(
         return [format_episode(episode) for episode in new_episodes]
     triples = zip(texts, old_episodes, new_episodes, strict=True)
     return [text if old == new else format_episode(new) for text, old, new in triples]
-
-
-def format_reward(reward: float) -> str:
-    """Return `reward` with all of its digits."""
-    return repr(reward).removesuffix(".0")
-
-
-def format_name(name: str) -> str:
-    """Return `name`, in quotes if the parser needs them."""
-    if _PLAIN_NAME.fullmatch(name) and not _RESERVED_NAME.fullmatch(name):
-        return name
-    for opening, closing in ('""', "''", "“”", "‘’"):
-        if opening not in name and closing not in name:
-            return f"{opening}{name}{closing}"
-    return name

@@ -19,9 +19,11 @@ from tdviz.environments.base import Trajectory
 from tdviz.environments.mrp import MarkovRewardProcess
 from tdviz.environments.outcomes import Outcomes
 from tdviz.lessons.episodes.parser import parse_episodes
-from tdviz.lessons.episodes.records import Declarations, Episode, EpisodeError, is_end_word
+from tdviz.lessons.episodes.records import Declarations, Episode
 from tdviz.lessons.names import merge_declared_names
 from tdviz.lessons.schema.fields import MAX_STATE_COUNT
+from tdviz.lessons.text.errors import TextError
+from tdviz.lessons.text.vocabulary import is_end_word
 
 _PROBABILITY_TOLERANCE = 1e-9
 
@@ -70,8 +72,8 @@ def build_chain(
         start_probabilities = _list_start_probabilities(start, indices, terminal_set)
     try:
         given = create_trajectory(episodes, edges, indices, terminal_set)
-    except EpisodeError as error:
-        raise error.add_context(episode_texts) from None
+    except TextError as error:
+        raise error.add_context(episode_texts, "episodes") from None
     with locate_errors("transitions"):
         outcomes = create_outcomes(
             edges, {(state, ""): index for state, index in indices.items()}, indices
@@ -197,7 +199,7 @@ def create_outcomes(
 def create_trajectory(
     episodes: Sequence[Episode], edges: Sequence[Edge], indices: dict[str, int], terminal: set[str]
 ) -> Trajectory:
-    """Return the steps of `episodes`, each of which must follow an edge. Raises EpisodeError."""
+    """Return the steps of `episodes`, each of which must follow an edge. Raises TextError."""
     connected_pairs = {(edge.source, edge.destination) for edge in edges}
     exits: dict[str, dict[float, str]] = defaultdict(dict)
     for edge in edges:
@@ -215,12 +217,12 @@ def create_trajectory(
                 next_state = select_exit(reward, exits[state])
             else:
                 cause = f"the episode ends after {quote_value(state)}, which has no terminal exit"
-                raise EpisodeError(position, f"{cause}; name the state that it reached")
+                raise TextError(position, f"{cause}; name the state that it reached")
             if (state, next_state) not in connected_pairs:
                 cause = (
                     f"no transition leads from {quote_value(state)} to {quote_value(next_state)}"
                 )
-                raise EpisodeError(position, f"{cause}; add one, or correct the episode")
+                raise TextError(position, f"{cause}; add one, or correct the episode")
             terminated = next_state in terminal
             truncated = is_last and not terminated
             rows.append((indices[state], reward, indices[next_state], terminated, truncated))

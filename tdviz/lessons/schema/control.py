@@ -1,6 +1,7 @@
 """The keys of [control]: a grid's map, or an MDP's transitions, or episodes alone."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Annotated, Any, override
 
 from pydantic import BeforeValidator
@@ -12,7 +13,7 @@ from tdviz.core.validators import NumberValidator, validate_number
 from tdviz.environments.gridworld import Cell, GridWorld
 from tdviz.environments.mdp import TabularMDP
 from tdviz.lessons.episodes.parser import parse_episodes
-from tdviz.lessons.episodes.records import Declarations, EpisodeError
+from tdviz.lessons.episodes.records import Declarations
 from tdviz.lessons.schema.chain import GraphTable, TransitionTable
 from tdviz.lessons.schema.chain_builder import Edge, create_trajectory
 from tdviz.lessons.schema.events import create_terminal_value_error
@@ -35,6 +36,7 @@ from tdviz.lessons.schema.grid_map import (
 )
 from tdviz.lessons.schema.learners import LearnerParser
 from tdviz.lessons.schema.mdp_builder import attach_episodes, build_mdp
+from tdviz.lessons.text.errors import TextError
 
 _GRID_KEYS = {"map", "step_reward", "cliff_reward", "goal_reward", "exits", "slip", "wind"}
 _GRAPH_KEYS = {"start", "terminal", "states", "actions", "transitions", "places"}
@@ -59,6 +61,13 @@ def _validate_initial_value(value: object) -> object:
     return rows
 
 
+def _declare_cells(grid: GridWorld) -> Declarations:
+    terminal, active = (
+        frozenset(compress(grid.state_names, mask)) for mask in (grid.is_terminal, grid.is_active)
+    )
+    return Declarations(active | terminal, terminal, active, is_complete=True, needs_actions=True)
+
+
 _StepLimit = Annotated[int, BeforeValidator(NumberValidator(1, 1_000_000, is_integer=True))]
 _Wind = Annotated[int, BeforeValidator(NumberValidator(-1000, 1000, is_integer=True))]
 _InitialValue = Annotated[
@@ -73,7 +82,7 @@ class ControlTable(GraphTable):
 
     transitions: tuple[ActionTransitionTable, ...] = declare_key((), "An MDP's transitions.")
     actions: Names = declare_key(
-        (), "Without transitions: actions that every state has, tried or not."
+        (), "Without transitions: actions that every state has, tried or not. [] means none."
     )
     initial_value: _InitialValue = declare_parameter(  # type: ignore[assignment]
         INITIAL_VALUE, 0.0, "One number, or by state a number or a table by action."
@@ -107,8 +116,14 @@ class ControlTable(GraphTable):
         self.restrict_keys(keys, "a grid" if is_grid else "a problem without a map")
         try:
             return self._create_grid() if is_grid else self._create_mdp()
-        except EpisodeError as error:
-            raise error.add_context(self.episodes) from None
+        except TextError as error:
+            raise error.add_context(self.episodes, "episodes") from None
+
+    @override
+    def get_declarations(self) -> Declarations:
+        if self.is_given("map"):
+            return _declare_cells(self._create_empty_grid())
+        return replace(super().get_declarations(), needs_actions=True)
 
     @override
     def list_initial_values(
@@ -159,7 +174,7 @@ class ControlTable(GraphTable):
             else replace(mdp, episode_step_limit=None)
         )
 
-    def _create_grid(self) -> TabularMDP:
+    def _create_empty_grid(self) -> GridWorld:
         with locate_errors("map"):
             check_map(self.map, self.exits)
         column_count = len(self.map[0])
@@ -182,14 +197,15 @@ class ControlTable(GraphTable):
                     f"the goal at {describe_cell(*divmod(cell, column_count))} cannot be reached"
                 )
                 raise locate_error("map", error=f"{cause}; open a way to it from the start")
+        return grid
+
+    def _create_grid(self) -> TabularMDP:
+        grid = self._create_empty_grid()
         if not self.episodes:
             return grid
         names = grid.state_names
-        terminal = {names[cell] for cell in grid.is_terminal.nonzero()[0]}
-        active = frozenset(names[cell] for cell in grid.is_active.nonzero()[0])
-        episodes = parse_episodes(
-            self.episodes, Declarations(active | terminal, frozenset(terminal), active, True)
-        )
+        declarations = _declare_cells(grid)
+        episodes = parse_episodes(self.episodes, declarations)
         outcomes = grid.outcomes
         columns = (grid.pair_states[outcomes.source], outcomes.next_state, outcomes.reward.tolist())
         edges = [
@@ -197,5 +213,5 @@ class ControlTable(GraphTable):
         ]
         indices = {name: index for index, name in enumerate(names)}
         return attach_episodes(
-            grid, episodes, create_trajectory(episodes, edges, indices, terminal)
+            grid, episodes, create_trajectory(episodes, edges, indices, set(declarations.terminal))
         )

@@ -16,8 +16,9 @@ from tdviz.core.errors import (
 from tdviz.environments.base import Trajectory
 from tdviz.environments.mdp import NO_ACTION, TabularMDP
 from tdviz.environments.mrp import MarkovRewardProcess
-from tdviz.lessons.episodes.records import Episode, EpisodeError
+from tdviz.lessons.episodes.records import Episode
 from tdviz.lessons.schema.chain_builder import Edge, create_outcomes
+from tdviz.lessons.text.errors import TextError
 
 MAX_ACTION_COUNT = 100  # in one state
 MAX_PAIR_COUNT = 10_000
@@ -32,7 +33,7 @@ def build_mdp(
     declared_pairs: Sequence[Pair],
     step_limit: int | None,
 ) -> TabularMDP:
-    """Return the MDP. Raises LessonError, or EpisodeError for an error in `episodes`.
+    """Return the MDP. Raises LessonError, or TextError for an error in `episodes`.
 
     Args:
         chain: The same problem without its actions. It supplies the states and the given steps.
@@ -42,7 +43,7 @@ def build_mdp(
         step_limit: The longest episode, or None for no limit.
     """
     names = chain.names
-    given_pairs = _list_given_pairs(episodes)
+    given_pairs = [*zip(each.source_states, each.actions, strict=False) for each in episodes]
     pairs = [(edge.source, edge.action) for edge in edges]
     if not edges:
         last_pairs = [
@@ -86,8 +87,7 @@ def build_mdp(
 
 
 def attach_episodes(mdp: TabularMDP, episodes: Sequence[Episode], given: Trajectory) -> TabularMDP:
-    """Return `mdp` with `episodes`, whose steps are `given`. Raises EpisodeError."""
-    _list_given_pairs(episodes)
+    """Return `mdp` with `episodes`, whose steps are `given`. Raises TextError."""
     states = {name: index for index, name in enumerate(mdp.state_names)}
     possible = set(zip(mdp.outcomes.source.tolist(), mdp.outcomes.next_state.tolist(), strict=True))
     actions: list[int] = []
@@ -100,7 +100,7 @@ def attach_episodes(mdp: TabularMDP, episodes: Sequence[Episode], given: Traject
             valid_actions = mdp.action_names[states[state]]
             if action not in valid_actions:
                 error = create_unknown_error("action", action, valid_actions)
-                raise EpisodeError(position, f"in {quote_value(state)}, {error}")
+                raise TextError(position, f"in {quote_value(state)}, {error}")
             indices.append(valid_actions.index(action))
             if len(indices) <= len(episode.rewards):
                 next_state = int(given.next_state[len(actions)])
@@ -109,7 +109,7 @@ def attach_episodes(mdp: TabularMDP, episodes: Sequence[Episode], given: Traject
                         f"{quote_value(action)} never leads from {quote_value(state)} "
                         f"to {quote_value(mdp.state_names[next_state])}"
                     )
-                    raise EpisodeError(
+                    raise TextError(
                         position, f"{cause}; add that transition, or correct the episode"
                     )
                 actions.append(indices[-1])
@@ -124,14 +124,6 @@ def attach_episodes(mdp: TabularMDP, episodes: Sequence[Episode], given: Traject
 
 def _has_last_action(episode: Episode) -> bool:
     return len(episode.actions) > len(episode.rewards)
-
-
-def _list_given_pairs(episodes: Sequence[Episode]) -> list[Pair]:
-    for episode in episodes:
-        if not episode.actions:
-            remedy = "write each state with its action and reward, as in 'A, left, 2, B'"
-            raise EpisodeError(episode.positions[0], f"this episode has no actions; {remedy}")
-    return [*zip(each.source_states, each.actions, strict=False) for each in episodes]
 
 
 def _check_limits(actions: Mapping[str, Mapping[str, int]]) -> None:

@@ -24,7 +24,7 @@ from tdviz.lessons.schema.fields import (
 from tdviz.lessons.schema.triad import TriadTable
 from tdviz.lessons.schema.view import ViewTable
 
-FORMAT = 2
+FORMAT = 3
 _EXPECTED_TYPES = {
     "tuple_type": "a list in square brackets",
     "string_type": "text in quotes",

@@ -177,7 +177,7 @@ def test_a_table_of_transitions_is_typed_in(open_driver, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("from to p\nA B", "Line 2, 'A B', must have 3 cells"),
+        ("from to p\nA B", "Line 2: 'A B' must have 3 cells"),
         ("s a to p\nA go B 1", "choose With actions"),
         ("from to p\nA B 0.4", "0.4"),
     ],

@@ -53,7 +53,7 @@ def test_a_saved_moment_gives_the_same_numbers_everywhere(open_driver, tmp_path,
     driver.accept_form()
     driver.press_keys("Ctrl+S")
     driver.select_file(path := tmp_path / "moment.toml")
-    assert "format = 2" in path.read_text()
+    assert "format = 3" in path.read_text()
     again = open_driver(path)
     assert again.read_description("chain.view") == driver.read_description("chain.view")
     assert again["chain.table"].isVisible() and again.model.view.hidden_parts == {"truth"}
@@ -130,10 +130,10 @@ def test_a_file_opens_by_drop_by_dialog_and_from_the_recent_ones(
         QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT_BUTTON, NO_MODIFIER)
     )
     assert driver["lesson"].text() == "Mine"
-    (newer := tmp_path / "newer.toml").write_text("format = 3\n" + read_built_in_text("ads"))
+    (newer := tmp_path / "newer.toml").write_text("format = 4\n" + read_built_in_text("ads"))
     driver.press_keys("Ctrl+O")
     driver.select_file(newer)
-    assert "format 3 is from a newer tdviz" in driver.message and driver["lesson"].text() == "Mine"
+    assert "format 4 is from a newer tdviz" in driver.message and driver["lesson"].text() == "Mine"
     later = open_driver()
     later.select_menu_item("lesson", lesson_path.name)
     assert later["lesson"].text() == "Mine"

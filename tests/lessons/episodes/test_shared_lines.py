@@ -3,8 +3,8 @@
 import pytest
 
 import tdviz
-from tdviz.lessons.episodes.pulls import parse_pulls
 from tdviz.lessons.loader import parse_lesson
+from tdviz.lessons.text.pulls import parse_pulls
 
 
 def compute_mean_returns(episodes, header=""):
@@ -31,8 +31,9 @@ def test_semicolons_between_single_steps_keep_one_episode():
 
 def test_two_columns_of_episodes_are_not_joined():
     text = "P, 3, Q, -1    Q, 5"
+    assert compute_mean_returns(text) == {"P": 2, "Q": 2}
     with pytest.raises(tdviz.LessonError, match="another episode may start here"):
-        compute_mean_returns(text)
+        compute_mean_returns("P, 3, Q, -1 Q, 5")
     assert compute_mean_returns(text, "format = 1\n") == {"P": 7, "Q": 4}
 
 

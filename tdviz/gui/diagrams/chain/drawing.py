@@ -19,7 +19,7 @@ from tdviz.gui.diagrams.token import draw_token
 from tdviz.gui.diagrams.value_node import Fill, ValueNode
 from tdviz.gui.painting.canvas import Canvas, create_rect, to_complex
 from tdviz.gui.painting.pixmap_cache import PixmapCache
-from tdviz.lessons.episodes.records import is_end_word
+from tdviz.lessons.text.vocabulary import is_end_word
 
 MAX_VALUE_ROW_COUNT = 2  # of numbers beside a node
 

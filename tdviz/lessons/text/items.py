@@ -1,22 +1,24 @@
 """Reduce a block's tokens to items (names and numbers), each with the separators before it."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise, takewhile
 
-from tdviz.core.errors import (
-    quote_value,
+from tdviz.core.errors import quote_value
+from tdviz.lessons.text.errors import TextError
+from tdviz.lessons.text.source import Position
+from tdviz.lessons.text.tokenizer import (
+    CLOSING_BRACKETS,
+    VALUE_KINDS,
+    Token,
+    TokenKind,
+    check_tokens,
 )
-from tdviz.lessons.episodes.records import EpisodeError, Position
-from tdviz.lessons.episodes.tokenizer import CLOSING_BRACKETS, Token, TokenKind
 
 _MAX_NAME_WORD_COUNT = 8
-_VALUE_KINDS = (TokenKind.WORD, TokenKind.NUMBER, TokenKind.NAME)
-_LIST_SEPARATORS = frozenset({TokenKind.COMMA, TokenKind.SEMICOLON, TokenKind.ARROW})
-_STATE_WITH_REWARD = re.compile(r"(\w+)([-+−–]\d{0,15}\.?\d{1,15})")
-_GROUP_OPENERS = frozenset({TokenKind.OPEN, TokenKind.COMMA})
+_LIST_SEPARATORS = frozenset({TokenKind.COMMA, TokenKind.SEMICOLON, TokenKind.BAR, TokenKind.ARROW})
+_GROUP_OPENERS = frozenset({TokenKind.OPEN, TokenKind.COMMA, TokenKind.BAR})
 
 
 class Role(StrEnum):
@@ -53,25 +55,26 @@ class Item:
 
 
 def extract_items(tokens: Sequence[Token]) -> tuple[list[Item], bool]:
-    """Return a block's items, and whether it ends in an ellipsis. Raises EpisodeError."""
+    """Return a block's items, and whether it ends in an ellipsis. Raises TextError."""
+    check_tokens(tokens)
     _check_brackets(tokens)
     _check_numbers(tokens)
     items: list[Item] = []
     separators: list[Token] = []
     for token in tokens:
-        if token.kind in _VALUE_KINDS:
+        if token.kind in VALUE_KINDS:
             items.append(_create_item(token, separators))
             separators = []
         else:
             separators.append(token)
     if not items:
-        message = 'an episode needs a state and a reward; write, for example, "A, 0, B, 1"'
-        raise EpisodeError(tokens[0].position, message)
+        message = 'a name and a reward are missing; write, for example, "A, 0, B, 1"'
+        raise TextError(tokens[0].position, message)
     truncated = any(token.kind is TokenKind.ELLIPSIS for token in separators)
     for token in separators:
         if token.kind is TokenKind.TAG or (token.kind is TokenKind.ARROW and not truncated):
             message = f"nothing follows {quote_value(token.text)}; complete it, or remove it"
-            raise EpisodeError(token.position, message)
+            raise TextError(token.position, message)
     return items, truncated
 
 
@@ -81,16 +84,16 @@ def _create_item(token: Token, separators: Sequence[Token]) -> Item:
     for separator in separators:
         if separator.kind is TokenKind.ELLIPSIS:
             remedy = "write out the omitted steps, or start a new line after it"
-            raise EpisodeError(separator.position, f"'…' can only end an episode; {remedy}")
+            raise TextError(separator.position, f"'…' can only end an episode; {remedy}")
         if separator.kind is TokenKind.FULL_STOP and TokenKind.LINE_BREAK not in kinds:
             remedy = "start a new line for another episode, or remove it to continue this one"
-            raise EpisodeError(separator.position, f"this full stop is ambiguous; {remedy}")
+            raise TextError(separator.position, f"this full stop is ambiguous; {remedy}")
         if separator.kind is TokenKind.TAG:
             role = {"r": Role.REWARD, "a": Role.ACTION}.get(separator.text[0].lower(), Role.STATE)
     for first, second in pairwise(separators):
         if first.kind is second.kind is TokenKind.COMMA:
             remedy = "write the missing item, or remove one comma"
-            raise EpisodeError(second.position, f"nothing is between these commas; {remedy}")
+            raise TextError(second.position, f"nothing is between these commas; {remedy}")
     return Item(token.kind, token.text, token.position, kinds, role)
 
 
@@ -103,39 +106,37 @@ def _check_brackets(tokens: Sequence[Token]) -> None:
             expected = CLOSING_BRACKETS[stack.pop().text] if stack else None
             if token.text != expected:
                 message = f"{quote_value(token.text)} has no opening bracket; add one, or remove it"
-                raise EpisodeError(token.position, message)
+                raise TextError(token.position, message)
     if stack:
         bracket = stack[-1]
         remedy = f"add {quote_value(CLOSING_BRACKETS[bracket.text])}, or remove it"
-        raise EpisodeError(
-            bracket.position, f"{quote_value(bracket.text)} is never closed; {remedy}"
-        )
+        raise TextError(bracket.position, f"{quote_value(bracket.text)} is never closed; {remedy}")
 
 
 def _check_numbers(tokens: Sequence[Token]) -> None:
     """Reject a comma that may be a decimal mark, and a minus that may be part of an arrow."""
     is_compact = _is_compact_list(tokens)
     for first, second, third in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if first.kind is not TokenKind.NUMBER or second.follows_space:
+        if first.kind is not TokenKind.NUMBER or second.gap:
             continue
         is_digit_pair = third.kind is TokenKind.NUMBER and third.text[0].isdigit()
-        if second.text == "," and is_digit_pair and not third.follows_space and not is_compact:
+        if second.text == "," and is_digit_pair and not third.gap and not is_compact:
             raise create_comma_error(first.text, third.text, first.position)
-        if second.kind is TokenKind.ARROW and first.follows_space and first.text[0] in "-–":
+        if second.kind is TokenKind.ARROW and first.gap and first.text[0] in "-–":
             magnitude = first.text[1:]
             remedy = (
                 f"write '(-{magnitude}) →' for a negative reward or '({magnitude}) →' otherwise"
             )
             cause = quote_value(first.text + second.text)
-            raise EpisodeError(first.position, f"the dash in {cause} is ambiguous; {remedy}")
+            raise TextError(first.position, f"the dash in {cause} is ambiguous; {remedy}")
 
 
-def create_comma_error(left: str, right: str, position: Position) -> EpisodeError:
+def create_comma_error(left: str, right: str, position: Position) -> TextError:
     """Return the error for the two numbers `left` and `right` joined by a comma."""
     remedy = f"write '{left}.{right}' for a decimal or '{left}, {right}' for two items"
     if len(right) == 3:
         remedy += f", or '{left}{right}' for thousands"
-    return EpisodeError(position, f"the comma in '{left},{right}' is ambiguous; {remedy}")
+    return TextError(position, f"the comma in '{left},{right}' is ambiguous; {remedy}")
 
 
 def _is_compact_list(tokens: Sequence[Token]) -> bool:
@@ -145,46 +146,18 @@ def _is_compact_list(tokens: Sequence[Token]) -> bool:
         for before, comma, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
         if comma.kind is TokenKind.COMMA and before.kind is not TokenKind.CLOSE
     ]
-    if any(after.follows_space for _, after in commas):
+    if any(after.gap for _, after in commas):
         return False
     separates_names = any(token.kind is not TokenKind.NUMBER for pair in commas for token in pair)
     return separates_names or all(
-        token.kind is not TokenKind.WORD and not token.follows_space for token in tokens[1:]
+        token.kind is not TokenKind.WORD and not token.gap for token in tokens[1:]
     )
-
-
-def detach_rewards(items: list[Item]) -> list[Item]:
-    """Return the items of `A+3 → B −4 → end` with each reward apart, or else `items` unchanged."""
-    matches = [
-        _STATE_WITH_REWARD.fullmatch(item.text) if item.kind is TokenKind.WORD else None
-        for item in items
-    ]
-    kinds = "".join(  # A has an attached reward, N is a number, and S is any other item
-        "A" if match else "N" if item.kind is TokenKind.NUMBER else "S"
-        for item, match in zip(items, matches, strict=True)
-    )
-    # Rewards are partly attached only between arrows, and not by a hyphen as in `Room-1 → Hall 5`.
-    signs = {match[2][0] for match in matches if match}
-    has_arrows = all(
-        TokenKind.ARROW in item.separators
-        for item in items[1:]
-        if item.kind is not TokenKind.NUMBER
-    )
-    pattern = "(A|SN)+S?" if has_arrows and signs != {"-"} else "A+S?"
-    if len(items) < 2 or not re.fullmatch(pattern, kinds):
-        return items
-    detached = []
-    for item, match in zip(items, matches, strict=True):
-        detached.append(replace(item, text=match[1]) if match else item)
-        if match:
-            detached.append(Item(TokenKind.NUMBER, match[2], item.position, frozenset(), None))
-    return detached
 
 
 def join_declared_names(items: Sequence[Item], declared: Collection[str]) -> list[Item]:
     """Return `items` with each declared name of several words as one item."""
     joined = []
-    for run in _split_runs(items):
+    for run in split_runs(items):
         start = 0
         while start < len(run):
             word_count = _count_name_words(run[start : start + _MAX_NAME_WORD_COUNT], declared)
@@ -193,21 +166,24 @@ def join_declared_names(items: Sequence[Item], declared: Collection[str]) -> lis
     return joined
 
 
-def join_phrases(items: Sequence[Item], *, include_numbers: bool) -> list[Item]:
+def join_phrases(
+    items: Sequence[Item], *, include_numbers: bool, needs_separators: bool = True
+) -> list[Item]:
     """Return `items` with the words between two separators as one name.
 
     Args:
-        items: Returned unchanged if only spaces separate them.
+        items: The names and numbers.
         include_numbers: Whether a whole number may be part of a name, as in "Class 1".
+        needs_separators: Whether to join nothing if only spaces separate the items.
     """
-    if not any(item.separators & _LIST_SEPARATORS for item in items):
+    if needs_separators and not any(item.separators & _LIST_SEPARATORS for item in items):
         return list(items)
 
     def is_name_part(item: Item) -> bool:
         return item.kind is TokenKind.WORD or (include_numbers and item.text.isdigit())
 
     joined = []
-    for run in _split_runs(items):
+    for run in split_runs(items):
         word_count = 1
         if run[0].kind is TokenKind.WORD:
             word_count = len(list(takewhile(is_name_part, run)))
@@ -215,26 +191,7 @@ def join_phrases(items: Sequence[Item], *, include_numbers: bool) -> list[Item]:
     return joined
 
 
-def has_doubtful_phrase(items: Sequence[Item]) -> bool:
-    """Return whether a joined name may be a state and its reward, as "A 0" in `A 0, B, 1`."""
-    names = [item.text for item in items if item.kind is TokenKind.WORD]
-    if any(re.search(r"^\w\d* \d| \d+ ", name) for name in names):
-        return True
-    return bool(re.search(r" \d+$", items[-1].text)) and " " not in items[0].text
-
-
-def has_reward_in_every_run(items: Sequence[Item]) -> bool:
-    """Return whether separators divide state and reward pairs, as in `A 2 → B -1 → end`."""
-    *runs, last_run = _split_runs(items)
-    if len(last_run) > 1 and last_run[-1].kind is TokenKind.NUMBER:
-        runs.append(last_run)
-    kinds_by_run = [[item.kind for item in run] for run in runs]
-    return all(kinds == [TokenKind.WORD, TokenKind.NUMBER] for kinds in kinds_by_run) and (
-        len(runs) > 1
-    )
-
-
-def _split_runs(items: Sequence[Item]) -> Iterator[list[Item]]:
+def split_runs(items: Sequence[Item]) -> Iterator[list[Item]]:
     """Yield each maximal sequence of items that only spaces separate."""
     run: list[Item] = []
     for item in items:

@@ -1,8 +1,9 @@
-"""The estimates that a student gets by making the same mistake in every update of an exercise."""
+"""The estimates of a student who rounds, or who makes the same mistake in every update."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -11,11 +12,16 @@ from tdviz.algorithms.parameters import ALPHA, GAMMA, SWEEP, VISITS
 from tdviz.core.arrays import FloatArray, IntArray
 from tdviz.core.backends import Values
 from tdviz.core.records import Update
+from tdviz.teaching.answers import Answer
 from tdviz.teaching.exercise import Exercise
 from tdviz.teaching.misconceptions import Misconception
 from tdviz.teaching.noise import denoise_values
 
 _CARRIED_DECIMAL_COUNTS = (2, 3, 4)
+_TIE_BREAKS = (0, 1e-12, -1e-12)  # as the binary value falls, away from 0, and towards 0
+# How far rounding may carry an estimate: in units of its last decimal, or relative to its movement.
+_MAX_DRIFT_UNITS = 2
+_MAX_DRIFT_SHARE = 0.1
 
 type _Rule = Callable[[float, float, Update], Values]  # from the old estimate and the target
 
@@ -34,18 +40,44 @@ def compute_history(exercise: Exercise, steps: list[int]) -> EstimateHistory:
     return EstimateHistory(values, exercise.updates.state, exercise.updates.new)
 
 
-def iterate_rounded_histories(exercise: Exercise, steps: list[int]) -> Iterator[EstimateHistory]:
-    """Yield the estimates of a student who rounds each new estimate, and goes on from that."""
+def iterate_rounded_values(
+    exercise: Exercise, steps: list[int], answers: Mapping[tuple[int, int], Sequence[Answer]]
+) -> Iterator[FloatArray]:
+    """Yield the estimates of students who go on from rounded values, as [row, estimate].
 
-    def round_update(
-        count: int, tie_break: float, old: float, target: float, update: Update
-    ) -> float:
-        return round(float(_apply_rule(old, target, update)) * (1 + tie_break), count)
+    They round each update, or go on from their own right `answers`, or both. A value is NaN where
+    the rounding has lost the estimate's movement, as it does with very small updates.
+    """
+    if not _can_replay(exercise, steps):
+        return
 
-    if _can_replay(exercise, steps):
-        for count in _CARRIED_DECIMAL_COUNTS:
-            for tie_break in (0, 1e-12):  # half to even, and half up
-                yield _replay_updates(exercise, steps, partial(round_update, count, tie_break))
+    def adopt_answers(row: int, values: FloatArray) -> None:
+        for index, value in enumerate(values.tolist()):
+            right = [each for each in answers.get((row, index), ()) if each.is_correct_for(value)]
+            values[index] = right[0].value if right else value
+
+    initial = exercise.initial_simulation.get_subject_values(0)
+    exact = compute_history(exercise, steps).values
+    movement = np.maximum.accumulate(abs(exact - initial))
+    rules = [
+        (_apply_rule, 2),
+        *(
+            (_create_rounding_rule(count, tie_break), count)
+            for count in _CARRIED_DECIMAL_COUNTS
+            for tie_break in _TIE_BREAKS
+        ),
+    ]
+    for (rule, count), finish_row in product(rules, (None, adopt_answers)):
+        values = _replay_updates(exercise, steps, rule, finish_row=finish_row).values
+        tolerance = np.maximum(_MAX_DRIFT_UNITS * 10.0**-count, _MAX_DRIFT_SHARE * movement)
+        has_moved = np.logical_or.accumulate(values != initial)
+        yield np.where(has_moved & (abs(values - exact) <= tolerance), values, np.nan)
+
+
+def _create_rounding_rule(decimal_count: int, tie_break: float) -> _Rule:
+    return lambda old, target, update: round(
+        float(_apply_rule(old, target, update)) * (1 + tie_break), decimal_count
+    )
 
 
 def iterate_misconception_histories(
@@ -69,6 +101,7 @@ def iterate_misconception_histories(
         replay(lambda old, target, u: apply_update(old, target, -u.alpha)),
     )
     yield Misconception.OMITTED_OLD, replay(lambda old, target, u: old + u.alpha * target)
+    yield Misconception.ROUNDED_AWAY, replay(_create_rounding_rule(2, 0))
     yield Misconception.STALE_VALUE, replay(_apply_rule, is_stale=True)
     if learner.alpha is None:
         yield (
@@ -124,19 +157,34 @@ def _replay_updates(
     rule: _Rule,
     is_stale: bool = False,
     terminal_value: float = 0.0,
+    finish_row: Callable[[int, FloatArray], None] | None = None,
 ) -> EstimateHistory:
-    """Apply `rule` to the exercise's updates. With `is_stale`, targets lag by a row."""
+    """Apply `rule` to the exercise's updates.
+
+    Args:
+        exercise: The learner and its experience.
+        steps: The last step of each row.
+        rule: Returns an update's new estimate.
+        is_stale: Whether targets read the estimates from the start of their episode.
+        terminal_value: The value of every terminal state.
+        finish_row: Changes the estimates in place, after the row with that index is recorded.
+    """
     initial_values = exercise.initial_simulation.get_subject_values(0)
     estimated = exercise.initial_simulation.list_subjects(0)
     values = np.full(len(initial_values), terminal_value)
     values[estimated] = initial_values[estimated]
     rows = []
     new_values = []
+    episode_ends = set(exercise.config.environment.given_episode_ends.tolist())
+    source = values.copy() if is_stale else values
     for first_step, last_step in zip([0, *steps], steps, strict=False):
-        source = values.copy() if is_stale else values
         for update in exercise.updates.select_steps(first_step + 1, last_step):
+            if is_stale and update.step - 1 in episode_ends:
+                source = values.copy()
             target = exercise.explainer.recompute_target(exercise.learner, update, source)
             values[update.state] = rule(values[update.state], target, update)
             new_values.append(values[update.state])
         rows.append(values.copy())
+        if finish_row:
+            finish_row(len(rows) - 1, values)
     return EstimateHistory(np.array(rows), exercise.updates.state, np.array(new_values))

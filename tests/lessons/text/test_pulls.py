@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdviz.core.errors import LessonError
-from tdviz.lessons.episodes.pulls import format_pulls, parse_pulls
+from tdviz.lessons.text.pulls import format_pulls, parse_pulls
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Check my answers: the table of a student's own estimates, and its marking."""
