@@ -1,11 +1,12 @@
 """A bandit's charts, its picture among them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
+from tdviz.algorithms.naming import list_spare_hues
 from tdviz.core.arrays import FloatArray
 from tdviz.core.backends import SCALAR_BACKEND
 from tdviz.core.formatting import format_number
@@ -16,6 +17,7 @@ from tdviz.gui.figures.common import (
     get_time_axis,
     list_sample_sets,
 )
+from tdviz.gui.figures.rivals import style_rival
 from tdviz.gui.models.panel import PanelModel
 from tdviz.gui.plotting.figure import Figure, Interval, Note, Series, Shade, get_value_range
 from tdviz.gui.theme.palette import Palette
@@ -55,6 +57,7 @@ def plot_estimates(model: PanelModel) -> Figure:
     arms = range(len(bandit.names)) if model.view.arm is None else [model.view.arm]
     steps = samples["step"]
     is_single_arm = len(arms) == 1
+    arm_colors = _assign_arm_colors(model, arms)
     series = []
     if not bandit.is_bernoulli[arms].all() and steps[-1] - steps[-min(2, len(steps))] <= 4:
         pulled = np.isin(samples["arm"][:, model.selected_index], arms)
@@ -71,10 +74,9 @@ def plot_estimates(model: PanelModel) -> Figure:
     for arm in arms if np.isfinite(model.true_values).any() else ():
         name = "true mean" if is_single_arm else f"true {bandit.names[arm]}"
         means = samples["means"][:, arm]
+        color = arm_colors.get(arm, colors.foreground)
         series.append(
-            Series(
-                name, steps, means, colors.foreground, "dashes", 1.3, name, has_head=True, owner=arm
-            )
+            Series(name, steps, means, color, "dashes", 1.3, name, has_head=True, owner=arm)
         )
     for sample_set, is_previous in list_sample_sets(model):
         for learner in model.shown_indices[::-1]:
@@ -91,9 +93,20 @@ def plot_estimates(model: PanelModel) -> Figure:
                 x = sample_set["step"]
                 y = sample_set["values"][:, learner, arm]
                 line = Series(
-                    label, x, y, tint, "line", 2.4, short_label, color, True, click_values=x
+                    label,
+                    x,
+                    y,
+                    arm_colors.get(arm, tint),
+                    "line",
+                    2.4,
+                    short_label,
+                    arm_colors.get(arm, color),
+                    True,
+                    click_values=x,
                 )
-                series.append(fade_series(line, colors) if is_previous else line)
+                series.append(
+                    fade_series(line, colors) if is_previous else style_rival(line, colors)
+                )
     x_range, x_ticks = get_time_axis(model)
     lines = [each.y for each in series if each.kind != "dots" or bandit.step_limit is not None]
     if bandit.is_bernoulli[arms].all():  # one early click would put an estimate far off the scale
@@ -112,6 +125,17 @@ def plot_estimates(model: PanelModel) -> Figure:
         shades=shades,
         notes=notes,
     )
+
+
+def _assign_arm_colors(model: PanelModel, arms: Sequence[int]) -> dict[int, str]:
+    """Return a color for each of `arms` if they are the rivals: several arms of one learner.
+
+    No arm has a learner's hue, which stands for that learner in the card beside the chart.
+    """
+    hues = list_spare_hues(model.hues)
+    if len(model.shown_indices) > 1 or not 1 < len(arms) <= len(hues):
+        return {}
+    return {arm: model.theme.colors.learners[hue] for arm, hue in zip(arms, hues, strict=False)}
 
 
 def _list_reward_bounds(model: PanelModel, arms: list[int]) -> list[float]:

@@ -13,6 +13,7 @@ from tdviz.core.arrays import FloatArray, IntArray
 from tdviz.core.formatting import format_count
 from tdviz.environments.mrp import MarkovRewardProcess
 from tdviz.gui.figures.common import fade_series, get_time_axis, list_sample_sets
+from tdviz.gui.figures.rivals import style_rival
 from tdviz.gui.figures.topology import find_line
 from tdviz.gui.models.panel import PanelModel
 from tdviz.gui.plotting.figure import Figure, Series, get_value_range
@@ -97,7 +98,8 @@ def plot_profile(model: PanelModel, shows_history: bool = True) -> Figure:
                 label = f"episode {episode:,}" if episode else "start"
                 series.append(Series(name, x, y, tint, "line", 1.8, label, color))
         name = model.learner_names[learner]
-        series.append(Series(name, x, current, color, "line", 3, "now" if is_alone else name))
+        line = Series(name, x, current, color, "line", 3, "now" if is_alone else name)
+        series.append(style_rival(line, colors))
     if len(states) == 1:
         series = [replace(each, has_head=True) for each in series]
     names = model.environment.names

@@ -8,6 +8,7 @@ import numpy as np
 from tdviz.core.arrays import AnyArray, IntArray
 from tdviz.core.records import Update, Updates
 from tdviz.environments.mrp import MarkovRewardProcess
+from tdviz.gui.figures.rivals import style_rival
 from tdviz.gui.models.panel import PanelModel
 from tdviz.gui.plotting.figure import (
     Figure,
@@ -62,7 +63,7 @@ def create_history_series(
             series = Series(
                 name, steps, read_column(samples, learner), color, label=name, click_values=steps
             )
-            yield fade_series(series, colors) if is_previous else series
+            yield fade_series(series, colors) if is_previous else style_rival(series, colors)
 
 
 def fade_series(series: Series, colors: Palette) -> Series:
@@ -210,7 +211,7 @@ def plot_returns(model: PanelModel) -> Figure:
                 has_head=True,
                 click_values=samples["step"][rows],
             )
-            series.append(fade_series(line, colors) if is_previous else line)
+            series.append(fade_series(line, colors) if is_previous else style_rival(line, colors))
     longest = max(int(each.x.max(initial=10)) for each in series)
     # The first episodes are so poor that they would flatten the rest.
     y_range = get_value_range(*(each.y[len(each.y) // 4 :] for each in series))

@@ -6,6 +6,7 @@ import numpy as np
 
 from tdviz.algorithms.base import Algorithm
 from tdviz.core.formatting import format_number, format_values
+from tdviz.gui.figures.rivals import list_curve_labels, style_rival
 from tdviz.gui.plotting.figure import Figure, Note, Series, get_log_range, get_value_range
 from tdviz.gui.theme.palette import Palette
 from tdviz.simulation.experiment import ExperimentResult
@@ -35,18 +36,9 @@ def plot_averages(
         label = f"{learner.name}: diverged" if learner.diverged else learner.name
         x = np.arange(1, len(mean) + 1)
         width = 2.2 if length <= 200 else 1.2
-        series.append(
-            Series(
-                learner.name,
-                x,
-                mean,
-                colors.get_learner_color(index),
-                "line",
-                width,
-                label,
-                stderr=stderr,
-            )
-        )
+        color = colors.get_learner_color(index)
+        line = Series(learner.name, x, mean, color, "line", width, label, stderr=stderr)
+        series.append(style_rival(line, colors))
         # A diverged learner, or the very poor first episodes on a grid, would flatten the rest.
         ranged_parts.append(
             mean[:1] if learner.diverged else mean[len(mean) // 20 * (curve == "return") :]
@@ -56,9 +48,17 @@ def plot_averages(
 
 
 def plot_sweep(
-    result: ExperimentResult, settings: Sequence[Algorithm], curve: str, log: bool, colors: Palette
+    result: ExperimentResult,
+    settings: Sequence[Algorithm],
+    selected_index: int,
+    curve: str,
+    log: bool,
+    colors: Palette,
 ) -> Figure:
-    """Return each learner's mean `curve` against α. `settings` holds the learners."""
+    """Return each learner's mean `curve` against α. `settings` holds the learners.
+
+    The curve of `selected_index` is thicker, and each curve has a dot at its best α.
+    """
     assert result.alphas is not None
     order = np.argsort(result.alphas)
     alphas = result.alphas[order]
@@ -66,26 +66,38 @@ def plot_sweep(
     series = []
     optima = []
     identities = list(map(get_sweep_identity, settings))
+    labels = list_curve_labels([each.name for each in result.learners], settings)
     for index, learner in enumerate(result.learners):
-        if identities.index(identities[index]) < index:
+        equal_indices = [i for i, each in enumerate(identities) if each == identities[index]]
+        if equal_indices[0] < index:
             continue  # it differs from an earlier learner only in α, so their curves are equal
+        is_selected = selected_index in equal_indices
         color = colors.get_learner_color(index)
+        if is_selected and color == colors.muted:
+            color = colors.get_learner_color(selected_index)
         name = learner.name
         mean = np.where(learner.diverged_at, np.nan, learner.curves[curve].mean)[order]
-        label = f"{name}, diverges" if learner.diverged else name
+        label = f"{labels[index]}, diverges" if learner.diverged else labels[index]
         if not settings[index].is_swept:
-            series.append(Series(name, alphas, mean, color, "dashes", 1.8, label))
+            series.append(
+                style_rival(Series(name, alphas, mean, color, "dashes", 1.8, label), colors)
+            )
             optima += [(sign * mean[0], name)] if np.isfinite(mean[0]) else []
             continue
-        series.append(
-            Series(name, alphas, mean, color, "line", 1.8, label, click_values=alphas, owner=index)
+        width = 3.4 if is_selected else 2
+        line = Series(
+            name, alphas, mean, color, "line", width, label, click_values=alphas, owner=index
         )
+        series.append(line := style_rival(line, colors))
         if np.isfinite(mean).any():
             row = int(np.nanargmin(sign * mean))
             x = alphas[row : row + 1]
             y = mean[row : row + 1]
+            size = 1.4 if line.is_background else 1.5 + 0.7 * width
             series.append(
-                Series(f"{name}, best", x, y, color, "markers", 3, click_values=x, owner=index)
+                Series(
+                    f"{name}, best", x, y, line.color, "markers", size, click_values=x, owner=index
+                )
             )
             optima.append((sign * mean[row], f"{name} at {format_number(alphas[row])}"))
     ys = np.concatenate([each.y for each in series])
@@ -118,9 +130,10 @@ def plot_targets(
         color = colors.get_learner_color(index)
         if len(values):
             shares = np.histogram(values, edges)[0] / len(values)
-            series.append(
-                Series(name, np.repeat(edges, 2)[1:-1], np.repeat(shares, 2), color, "line", 1.8)
+            outline = Series(
+                name, np.repeat(edges, 2)[1:-1], np.repeat(shares, 2), color, "line", 1.8
             )
+            series.append(style_rival(outline, colors))
         numbers = format_values({"bias": distribution.bias, "variance": distribution.variance})
         notes.append(Note(f"{name}: {numbers if len(values) else 'no target'}", color))
     top = get_value_range(*(each.y * (1.1 + 0.25 * min(3, len(notes))) for each in series))[1]

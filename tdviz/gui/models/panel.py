@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject
 
-from tdviz.algorithms.base import Algorithm
+from tdviz.algorithms.base import Algorithm, Hue
 from tdviz.algorithms.families import LinearAlgorithm
-from tdviz.algorithms.naming import assign_shades
+from tdviz.algorithms.naming import assign_hues
 from tdviz.core.arrays import FloatArray
 from tdviz.core.records import Update
 from tdviz.environments.base import Environment
@@ -15,7 +15,7 @@ from tdviz.gui.models.experiment import ExperimentModel
 from tdviz.gui.models.modes import EditorState, PracticeModel
 from tdviz.gui.models.simulation import SimulationModel, UpdateProgress
 from tdviz.gui.models.view_state import ViewState
-from tdviz.gui.theme.palette import Palette, select_shades
+from tdviz.gui.theme.palette import Palette, select_hues
 from tdviz.gui.theme.theme import Theme
 from tdviz.lessons.lesson import Lesson, PanelState
 from tdviz.lessons.schema.panel import PanelTable
@@ -84,8 +84,12 @@ class PanelModel:
         return PanelState(self.timeline.config, self.timeline.target_step, self.view)
 
     @property
+    def hues(self) -> tuple[Hue | None, ...]:
+        return assign_hues(self.simulation.learners, self.selected_index)
+
+    @property
     def colors(self) -> Palette:
-        return select_shades(self.theme.colors, assign_shades(self.simulation.learners))
+        return select_hues(self.theme.colors, self.hues)
 
     @property
     def learner_names(self) -> tuple[str, ...]:

@@ -206,7 +206,12 @@ class SweepPage(ExperimentPage):
     def create_figure(self, request: ExperimentRequest, result: ExperimentResult) -> Figure:
         model = self.model
         return plot_sweep(
-            result, request.learners, self.view_name, model.uses_log_scale, model.colors
+            result,
+            request.learners,
+            model.selected_index,
+            self.view_name,
+            model.uses_log_scale,
+            model.colors,
         )
 
     def _adopt_alpha(self, hit: PointHit) -> None:

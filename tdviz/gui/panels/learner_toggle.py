@@ -57,6 +57,7 @@ class LearnerToggle(QWidget):
         names = model.learner_names
         key = (
             model.simulation.learners,
+            model.hues,
             model.shown_indices,
             self._max_width,
             model.theme.cache_key,
@@ -66,7 +67,7 @@ class LearnerToggle(QWidget):
         self._key = key
         labels = names if len(names) <= _MAX_FULL_NAME_COUNT else _abbreviate_names(names)
         options = [
-            Option(str(index), label, names[index], model.simulation.learners[index].get_hue())
+            Option(str(index), label, names[index], model.hues[index])
             for index, label in enumerate(labels)
         ]
         if len(names) > 1:

@@ -34,6 +34,7 @@ class Series:
     click_values: AnyArray | None = None  # for each point, the value that a click reports
     owner: int = 0  # a learner or an arm
     is_faint: bool = False  # it has no read-out
+    is_background: bool = False  # it is drawn behind the other curves
 
 
 class Shade(NamedTuple):

@@ -109,6 +109,7 @@ class DataItems:
         for item, series in zip(self._bars.acquire_items(len(bars)), bars, strict=True):
             self._set_bars(item, series, transform)
         curves = [series for series in figure.series if series.kind in _CURVE_KINDS]
+        curves.sort(key=lambda series: not series.is_background)
         is_short = sum(len(series.x) for series in curves) <= _MAX_STOCK_POINT_COUNT
         short_curves = [series for series in curves if is_short and series.kind != "dots"]
         self.long_curves.set_series(

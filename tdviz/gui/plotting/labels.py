@@ -1,8 +1,10 @@
 """Place the label of every curve: beside its end, with a leader line if it had to move.
 
+Among many curves, one that leaves through the top of the plot is labelled above its exit.
 Where labels do not fit that way, all go in a legend above the plot. None is dropped or shortened.
 """
 
+import math
 from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -20,6 +22,7 @@ LABEL_SIZE = 13
 _GAP = 9  # between a curve's end and its label
 _LEADER_LENGTH = 14
 _SWATCH_WIDTH = 26
+_MIN_CROWDED_COUNT = 5  # among so many curves, a label inside the plot would cover others
 _MAX_GUTTER_FRACTION = 0.42
 _MAX_HEADER_FRACTION = 0.45
 
@@ -44,7 +47,8 @@ class LabelPlan(NamedTuple):
 
     gutter_width: float  # on the right; 0 with a legend
     header: list[HeaderItem]
-    header_height: float
+    header_height: float  # it includes the row of `exiting`
+    exiting: Sequence[Series] = ()  # the curves that are labelled above the plot
 
     @property
     def has_legend(self) -> bool:
@@ -64,25 +68,29 @@ def plan_labels(figure: Figure, size: QSizeF, theme: Theme) -> LabelPlan:
     if len(note_lines) * line_height <= _MAX_HEADER_FRACTION * size.height():
         header = [HeaderItem(text, color, 0) for text, color in note_lines]
     header = _flow_items(header, size.width(), theme)
-    widths = [theme.measure_text(series.label, LABEL_SIZE, True) for series in labelled]
+    exiting = _list_exiting_series(figure, labelled)
+    ending = [series for series in labelled if series not in exiting]
+    widths = [theme.measure_text(series.label, LABEL_SIZE, True) for series in ending]
     gutter_width = max(widths) + theme.to_pixels(_GAP + _LEADER_LENGTH) if widths else 0
-    free_height = size.height() - _measure_header(header, theme)
+    header_height = _measure_header(header, theme)
+    header_height += _get_pitch(theme) + theme.to_pixels(_LEADER_LENGTH) if exiting else 0
     fits_gutter = gutter_width <= _MAX_GUTTER_FRACTION * size.width()
-    fits_column = len(labelled) * _get_pitch(theme) <= free_height
-    if labelled and not (fits_gutter and fits_column and _can_label_ends(figure, labelled)):
-        entries = [
-            HeaderItem(each.label, each.label_color or each.color, 0, each) for each in labelled
-        ]
-        header = _flow_items([*header, *entries], size.width(), theme)
-        gutter_width = 0
-    return LabelPlan(gutter_width, header, _measure_header(header, theme))
+    fits_column = len(ending) * _get_pitch(theme) <= size.height() - header_height
+    fits_row = _measure_exit_labels(exiting, theme).sum() <= size.width()
+    if not labelled or (
+        fits_gutter and fits_column and fits_row and _can_label_ends(figure, labelled)
+    ):
+        return LabelPlan(gutter_width, header, header_height, exiting)
+    entries = [HeaderItem(each.label, each.label_color or each.color, 0, each) for each in labelled]
+    header = _flow_items([*header, *entries], size.width(), theme)
+    return LabelPlan(0, header, _measure_header(header, theme))
 
 
 def place_end_labels(
-    figure: Figure, transform: PlotTransform, bounds: QRectF, theme: Theme
+    labelled: Sequence[Series], transform: PlotTransform, bounds: QRectF, theme: Theme
 ) -> list[PlacedLabel]:
-    """Return a box within `bounds` for each label of `figure`, as near its curve's end as fits."""
-    ends = {each: _find_end(each, transform) for each in figure.series if each.label}
+    """Return a box within `bounds` for each of `labelled`, as near its curve's end as fits."""
+    ends = {each: _find_end(each, transform) for each in labelled}
     anchors = {each: end for each, end in ends.items() if end is not None}
     visible = sorted(anchors, key=lambda each: -anchors[each].real)
     widths = {each: theme.measure_text(each.label, LABEL_SIZE, True) for each in visible}
@@ -104,7 +112,7 @@ def place_end_labels(
         bottom = min(
             bounds.bottom(), max(transform.box.bottom() + 2, bounds.top() + len(column) * pitch)
         )
-        ys = _spread_positions(targets, pitch, bounds.top() + pitch / 2, bottom - pitch / 2)
+        ys = _spread_positions(targets, np.full(len(column), pitch), bounds.top(), bottom)
         left += leader_length * (np.abs(ys - targets).max() > 0.25 * pitch)
         for series, y in zip(column, ys.tolist(), strict=True):
             box = QRectF(left, y - pitch / 2, widths[series], pitch)
@@ -127,9 +135,10 @@ def draw_labels(
         )
     if plan.has_legend:
         return
-    for series, box, anchor in place_end_labels(
-        figure, transform, area.adjusted(0, plan.header_height, 0, 0), theme
-    ):
+    _draw_exit_labels(canvas, plan, transform, area)
+    ending = [each for each in figure.series if each.label and each not in plan.exiting]
+    bounds = area.adjusted(0, plan.header_height, 0, 0)
+    for series, box, anchor in place_end_labels(ending, transform, bounds, theme):
         color = series.label_color or series.color
         start = complex(box.left(), box.center().y())
         if box.left() < transform.box.right():  # so that no line runs through the text
@@ -140,20 +149,71 @@ def draw_labels(
         canvas.draw_text(start, series.label, LABEL_SIZE, color, LEFT, True)
 
 
+def _draw_exit_labels(
+    canvas: Canvas, plan: LabelPlan, transform: PlotTransform, area: QRectF
+) -> None:
+    """Draw the labels of `plan.exiting` in a row, each with a leader line to its curve's exit."""
+    theme = canvas.theme
+    exits = {each: _find_exit(each, transform) for each in plan.exiting}
+    row = sorted(exits, key=lambda each: exits[each].real)
+    if not row:
+        return
+    targets = [exits[each].real for each in row]
+    xs = _spread_positions(targets, _measure_exit_labels(row, theme), area.left(), area.right())
+    bottom = plan.header_height - theme.to_pixels(_LEADER_LENGTH)
+    for series, x in zip(row, xs.tolist(), strict=True):
+        color = series.label_color or series.color
+        canvas.draw_line(exits[series], complex(x, bottom + 1), series.color, 0.8)
+        center = complex(x, bottom - _get_pitch(theme) / 2)
+        canvas.draw_text(center, series.label, LABEL_SIZE, color, bold=True)
+
+
+def _list_exiting_series(figure: Figure, labelled: Sequence[Series]) -> list[Series]:
+    """Return those of `labelled` that end above the plot, if the chart is crowded."""
+    if figure.log or len(labelled) < _MIN_CROWDED_COUNT:
+        return []
+    return [each for each in labelled if _get_last_value(each) > figure.y_range[1]]
+
+
+def _get_last_value(series: Series) -> float:
+    """Return the last finite y of `series`, or NaN if it has none."""
+    for rows in (slice(-1, None), slice(None)):
+        if len(values := series.y[rows][np.isfinite(series.y[rows])]):
+            return float(values[-1])
+    return math.nan
+
+
+def _measure_exit_labels(row: Sequence[Series], theme: Theme) -> FloatArray:
+    widths = [theme.measure_text(series.label, LABEL_SIZE, True) for series in row]
+    return np.array(widths) + theme.to_pixels(_LEADER_LENGTH)
+
+
+def _find_exit(series: Series, transform: PlotTransform) -> complex:
+    """Return where `series` last crosses the top of the plot, or else its end."""
+    box = transform.box
+    is_finite = np.isfinite(series.y)
+    x = transform.map_x(series.x[is_finite])
+    y = transform.map_y(series.y[is_finite])
+    row = np.flatnonzero(y >= box.top()).max(initial=0)
+    if row + 1 == len(y):
+        exit_x = x[row]
+    else:
+        exit_x = np.interp(box.top(), y[[row + 1, row]], x[[row + 1, row]])
+    return complex(min(max(exit_x, box.left()), box.right()), max(y[-1], box.top()))
+
+
 def _get_pitch(theme: Theme) -> float:
     return 1.1 * theme.get_font(LABEL_SIZE).pixelSize()
 
 
 def _can_label_ends(figure: Figure, labelled: Sequence[Series]) -> bool:
-    """Bars have no end, and curves that leave the chart among many others end out of sight."""
+    """Bars have no end, and curves that fall below the plot among many others end out of sight."""
     if any(series.kind in ("bars", "arrows") for series in labelled):
         return False
-    low, high = figure.y_range
-    last_values = np.array([series.y[-1] for series in labelled if len(series.y)])
     return (
         figure.log
-        or len(labelled) < 5
-        or bool(((low <= last_values) & (last_values <= high)).all())
+        or len(labelled) < _MIN_CROWDED_COUNT
+        or not any(_get_last_value(series) < figure.y_range[0] for series in labelled)
     )
 
 
@@ -193,17 +253,20 @@ def _find_end(series: Series, transform: PlotTransform) -> complex | None:
 
 
 def _spread_positions(
-    targets: Sequence[float], pitch: float, low: float, high: float
+    targets: Sequence[float], extents: FloatArray, low: float, high: float
 ) -> FloatArray:
-    """Return positions `pitch` apart, nearest to the ascending `targets` (isotonic regression)."""
-    offsets = pitch * np.arange(len(targets))
+    """Return the centers of disjoint intervals of `extents`, between `low` and `high`.
+
+    They are the nearest to the ascending `targets`, by isotonic regression.
+    """
+    offsets = np.cumsum(extents) - extents / 2
     blocks: list[list[float]] = []
     for value in (targets - offsets).tolist():
         blocks.append([value])
         while len(blocks) > 1 and fmean(blocks[-2]) > fmean(blocks[-1]):
             blocks[-2:] = [blocks[-2] + blocks[-1]]
     fitted = [fmean(block) for block in blocks for _ in block]
-    return np.asarray(np.maximum(np.minimum(fitted, high - offsets[-1]), low) + offsets)
+    return np.asarray(np.maximum(np.minimum(fitted, high - extents.sum()), low) + offsets)
 
 
 def _draw_legend_key(

@@ -1,14 +1,14 @@
 """Every color, named by its role.
 
 The hues follow Okabe and Ito's color-blind-safe set, made darker or lighter until text in them
-has a contrast of 4.5:1. Color is never the only cue: lines and numbers are labelled too.
+has a contrast of 4.5:1. Hues that deficient color vision confuses differ in lightness.
+Color is never the only cue: lines and numbers are labelled too.
 """
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tdviz.algorithms.base import Hue
-from tdviz.algorithms.naming import LearnerShade
 from tdviz.teaching.formula import Role
 
 _ATTRIBUTES_BY_ROLE = {
@@ -36,7 +36,6 @@ class Palette:
     warning: str
     accent: str
     learners: tuple[str, ...]  # by hue; in a panel's palette, by learner
-    deep_learners: tuple[str, ...]  # each hue's deepest shade
 
     def get_learner_color(self, index: int) -> str:
         """Return the color of the learner at `index`."""
@@ -54,15 +53,10 @@ class Palette:
 
 
 @lru_cache(maxsize=64)
-def select_shades(palette: Palette, shades: tuple[LearnerShade, ...]) -> Palette:
-    """Return `palette` with the learner colors of a panel whose learners have `shades`."""
-    return replace(palette, learners=tuple(_create_shade(palette, *shade) for shade in shades))
-
-
-def _create_shade(palette: Palette, hue: Hue, depth: float) -> str:
-    """A deeper shade is nearer the text's color, so its contrast only grows."""
-    color = palette.learners[hue]
-    return _blend_colors(color, palette.deep_learners[hue], round(depth, 2))
+def select_hues(palette: Palette, hues: tuple[Hue | None, ...]) -> Palette:
+    """Return `palette` with the colors of a panel whose learners have `hues`. None is gray."""
+    colors = tuple(palette.muted if hue is None else palette.learners[hue] for hue in hues)
+    return replace(palette, learners=colors)
 
 
 @lru_cache(maxsize=4096)
@@ -88,22 +82,11 @@ LIGHT = Palette(
     learners=(
         "#006daa",
         "#b84a00",
-        "#5b4bc4",
-        "#007482",
-        "#b3243a",
+        "#5326a8",
+        "#007a7a",
+        "#96123c",
         "#705a3a",
         "#41506a",
-        "#5a6f00",
-    ),
-    deep_learners=(
-        "#0a1560",
-        "#431800",
-        "#25104d",
-        "#00282e",
-        "#4d0a16",
-        "#2e2413",
-        "#161d2b",
-        "#232b00",
     ),
 )
 DARK = Palette(
@@ -123,22 +106,11 @@ DARK = Palette(
     learners=(
         "#5cb8f0",
         "#ff9d54",
-        "#b0a5ff",
-        "#55d0de",
-        "#ff8f9f",
+        "#a37eff",
+        "#6fe3d8",
+        "#ff7088",
         "#d3b88f",
         "#b4c4e0",
-        "#bcd45a",
-    ),
-    deep_learners=(
-        "#bcc9ff",
-        "#ffd2ad",
-        "#e3ccff",
-        "#b0f0e2",
-        "#ffccd4",
-        "#f7eddc",
-        "#f0f4fb",
-        "#f1f8d2",
     ),
 )
 WHITE = replace(LIGHT, window="#ffffff")  # for slides and paper

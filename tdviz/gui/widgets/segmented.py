@@ -102,7 +102,6 @@ class SegmentedControl(QFrame):
             width = widths[index] + extra_width
             label = self.theme.elide_text(option.label, width - 4, self._size, True)
             button.set_content(label)
-            if option.hue is not None:
-                set_role(button, f"hue{option.hue}")
+            set_role(button, "" if option.hue is None else f"hue{option.hue}")
             button.setGeometry(round(x), inset, round(width), self.height() - 2 * inset)
             x += width

@@ -177,7 +177,8 @@ def test_each_label_identifies_its_own_curve(open_driver):
                 keys = recording.find_shapes(stroke=series.color)
                 assert any(abs(each.center - label.center) < label.width for each in keys)
                 continue
-            end = driver.map_chart_point(chart.objectName(), series.x[-1], series.y[-1])
+            row = np.flatnonzero(np.isfinite(series.y))[-1]
+            end = driver.map_chart_point(chart.objectName(), series.x[row], series.y[row])
             start = complex(label.left, label.center.imag)
             leaders = [shape.points for shape in recording.shapes if len(shape.points) == 2]
             has_leader = any(np.abs(points - [end, start]).max() < 5 for points in leaders)
