@@ -106,7 +106,14 @@ def plot_sweep(
     y_range = get_log_range(ys) if log else get_value_range(ys, includes_zero=False)
     best = f" (best: {min(optima)[1]})" if optima else ""
     return Figure(
-        series, (0, alphas[-1] or 1), y_range, "α", _AXIS_LABELS[curve], log=log, x_remark=best
+        series,
+        (0, alphas[-1] or 1),
+        y_range,
+        "α",
+        _AXIS_LABELS[curve],
+        log=log,
+        is_sparse=True,
+        x_remark=best,
     )
 
 

@@ -122,6 +122,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         is_blank = bool(figure.message and not figure.series)
         style = (
             figure.log,
+            figure.is_sparse,
             figure.x_ticks,
             bool(figure.y_label),
             is_blank,
@@ -156,7 +157,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         if not self.is_zoomed:
             self._set_home_range(min(0.1, 0.6 * line_height / height))
         self._ticks = (() if is_blank else x_ticks, y_ticks)
-        overflow = _MAX_ZOOM if self.is_zoomed else PlotTransform.overflow
+        overflow = _MAX_ZOOM if self.is_zoomed or figure.is_sparse else PlotTransform.overflow
         self.plot_transform = PlotTransform(box, *self._get_view_ranges(), figure.log, overflow)
         self._items.set_grid(y_ticks, self.plot_transform)
 

@@ -63,6 +63,7 @@ class Figure:
     notes: Sequence[Note] = ()  # above the plot
     x_remark: str = ""  # follows the axis's name
     log: bool = False
+    is_sparse: bool = False  # its segments are long, so one that leaves the plot keeps its slope
     message: str = ""
 
     def iterate_csv(self) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-import tdviz
 from tdviz.gui.figures.experiments import plot_averages
 from tdviz.gui.plotting.chart import Chart
 from tdviz.gui.theme.palette import PALETTES
