@@ -70,9 +70,8 @@ class Algorithm(ABC):
     can_diverge: ClassVar[bool] = False
     is_batch: ClassVar[bool] = False  # it solves for its estimates after each episode
     is_planner: ClassVar[bool] = False  # it sweeps a model, and ignores sampled experience
-    uses_next_action: ClassVar[bool] = False  # it selects A′ before the update, and then takes it
     target_parameters: ClassVar[tuple[Parameter, ...]] = ()  # those in the target, besides γ
-    table_count: ClassVar[int] = 1  # with 2, a fair coin selects the one to update
+    reported_columns: ClassVar[tuple[str, ...]] = ()  # of its records, that only it varies
     restart_parameters: ClassVar[tuple[Parameter, ...]] = (INITIAL_VALUE,)  # set only at step 0
 
     name: str = ""
@@ -88,6 +87,11 @@ class Algorithm(ABC):
     @property
     def waits_for_episode_end(self) -> bool:
         return self.is_batch or self.horizon is None
+
+    @property
+    def updates_per_step(self) -> int:
+        """About how many updates a step costs. Limits and schedules count it."""
+        return 1
 
     @property
     def is_swept(self) -> bool:

@@ -4,30 +4,35 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import override
 
+from tdviz.algorithms.agent import Agent
 from tdviz.algorithms.base import Hue
 from tdviz.algorithms.families import ControlAlgorithm
 from tdviz.algorithms.parameters import EPSILON
-from tdviz.core.backends import ActionValues, Backend, Values
+from tdviz.environments.steps import Transition
+
+
+class ExpectedSarsaAgent(Agent):
+    @override
+    def observe_transition(self, transition: Transition) -> None:
+        values = self.q[transition.next_state]
+        total = 0.0
+        for value in values:  # `sum` rounds differently, which would break other ties in saved runs
+            total += value
+        next_value = (1 - self.epsilon) * max(values) + self.epsilon * (total / len(values))
+        target = transition.reward + self.gamma * next_value
+        self.update_value(transition, target, next_value)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExpectedSarsa(ControlAlgorithm):
     method = "expected-sarsa"
     display_name = "Expected SARSA"
+    agent_type = ExpectedSarsaAgent
     target_formula = "r + γ Σ π Q(S′, ·)"
     target_description = "uses the ε-greedy expectation"
     target_parameters = (EPSILON,)
     target_label = "mean"
     hue = Hue.VIOLET
-
-    @override
-    def compute_next_value(
-        self, backend: Backend, next_action_values: ActionValues, next_action_value: Values
-    ) -> Values:
-        """Return the expectation of Q(S′, ·) under the ε-greedy policy."""
-        greedy_value = backend.reduce_max(next_action_values)
-        random_value = backend.reduce_mean(next_action_values)
-        return (1 - self.epsilon) * greedy_value + self.epsilon * random_value
 
     @override
     def list_target_weights(self, action_values: Sequence[float], next_action: int) -> list[float]:

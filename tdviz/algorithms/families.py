@@ -1,4 +1,4 @@
-"""The base class of each family of algorithms. Each family has one runner."""
+"""The base class of each family of algorithms."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -7,12 +7,14 @@ from typing import ClassVar, override
 
 import numpy as np
 
+from tdviz.algorithms.agent import Agent
 from tdviz.algorithms.base import Algorithm
 from tdviz.algorithms.parameters import ALPHA, EPSILON, GAMMA, INITIAL_VALUE, SWEEP, Parameter
 from tdviz.core.arrays import FloatArray, IntArray
 from tdviz.core.backends import ActionValues, Backend, Indices, Values
 from tdviz.environments.base import Trajectory
 from tdviz.environments.bellman import BellmanModel
+from tdviz.environments.mdp import NO_ACTION
 from tdviz.environments.mrp import MarkovRewardProcess
 
 
@@ -144,40 +146,24 @@ class MDPAlgorithm(Algorithm):
 
 @dataclass(frozen=True, kw_only=True)
 class ControlAlgorithm(MDPAlgorithm):
-    """Acts ε-greedily in an MDP, and moves Q(S, A) towards r + γ × a value of the next state."""
+    """The settings and the wording of an algorithm whose rule is an `Agent`."""
 
+    agent_type: ClassVar[type[Agent]]
     parameters: ClassVar[tuple[Parameter, ...]] = (ALPHA, EPSILON, GAMMA, INITIAL_VALUE)
+    subject_formula: ClassVar[str] = "Q(S, A)"
     target_description: ClassVar[str]  # completes "The target …"
     target_label: ClassVar[str] = "next"  # marks the next action in a diagram
+    conventions: ClassVar[str] = ""  # what a worksheet must state, besides the rule
 
     alpha: float | None = 0.5
     epsilon: float = 0.1
 
-    def select_target_action(
-        self, backend: Backend, action_values: ActionValues, draw: Values
-    ) -> Indices:
-        """With two tables, return A′ from the updated table's Q(S′, ·). `draw` is uniform."""
-        raise NotImplementedError
-
-    @abstractmethod
-    def compute_next_value(
-        self, backend: Backend, next_action_values: ActionValues, next_action_value: Values
-    ) -> Values:
-        """Return the value of the next state that the target uses.
-
-        Args:
-            backend: Reduces over actions.
-            next_action_values: Q(S′, ·).
-            next_action_value: Q(S′, A′), if the class sets `uses_next_action`. With two
-                tables, it is from the one that is not updated.
-        """
-
     def list_target_weights(self, action_values: Sequence[float], next_action: int) -> list[float]:
-        """Return each next action's weight in the target, for the diagram to highlight.
+        """Return each next action's weight in the target, for diagrams and hand calculations.
 
         By default, A′ has all of it if there is one, and otherwise the greedy actions share it.
         """
-        if self.uses_next_action or self.table_count > 1:
+        if next_action != NO_ACTION:
             return [float(action == next_action) for action in range(len(action_values))]
         is_greedy = np.equal(action_values, max(action_values))
         weights: list[float] = (is_greedy / max(1, int(is_greedy.sum()))).tolist()

@@ -3,23 +3,26 @@
 from dataclasses import dataclass
 from typing import override
 
+from tdviz.algorithms.agent import Agent
 from tdviz.algorithms.base import Hue
 from tdviz.algorithms.families import ControlAlgorithm
-from tdviz.core.backends import ActionValues, Backend, Values
+from tdviz.environments.steps import Transition
+
+
+class QLearningAgent[Settings](Agent[Settings]):
+    @override
+    def observe_transition(self, transition: Transition) -> None:
+        next_value = max(self.q[transition.next_state])
+        target = transition.reward + self.gamma * next_value
+        self.update_value(transition, target, next_value)
 
 
 @dataclass(frozen=True, kw_only=True)
 class QLearning(ControlAlgorithm):
     method = "q-learning"
     display_name = "Q-learning"
+    agent_type = QLearningAgent
     target_formula = "r + γ max Q(S′, ·)"
     target_description = "uses the best next action"
     target_label = "max"
     hue = Hue.ORANGE
-
-    @override
-    def compute_next_value(
-        self, backend: Backend, next_action_values: ActionValues, next_action_value: Values
-    ) -> Values:
-        """Return max Q(S′, ·)."""
-        return backend.reduce_max(next_action_values)

@@ -6,11 +6,13 @@ from tdviz.algorithms.base import Algorithm
 from tdviz.algorithms.batch_monte_carlo import BatchMonteCarlo
 from tdviz.algorithms.batch_td import BatchTD
 from tdviz.algorithms.double_q import DoubleQLearning
+from tdviz.algorithms.dyna_q import DynaQ
 from tdviz.algorithms.epsilon_greedy import EpsilonGreedy
 from tdviz.algorithms.expected_sarsa import ExpectedSarsa
 from tdviz.algorithms.monte_carlo import MonteCarlo
 from tdviz.algorithms.monte_carlo_control import MonteCarloControl
 from tdviz.algorithms.n_step import NStepTD
+from tdviz.algorithms.n_step_sarsa import NStepSarsa
 from tdviz.algorithms.parameters import Parameter
 from tdviz.algorithms.policy_evaluation import PolicyEvaluation
 from tdviz.algorithms.policy_iteration import PolicyIteration
@@ -37,6 +39,8 @@ ALGORITHMS: list[type[Algorithm]] = [
     ExpectedSarsa,
     DoubleQLearning,
     MonteCarloControl,
+    NStepSarsa,
+    DynaQ,
     ValueIteration,
     PolicyIteration,
     SemiGradientTD,

@@ -61,6 +61,18 @@ def compute_returns(trajectory: Trajectory, learner: PredictionAlgorithm) -> NSt
 
 
 @np.errstate(all="ignore")
+def list_episode_returns(rewards: list[float], gamma: float) -> list[float]:
+    """Return Gₜ = Rₜ₊₁ + γ Gₜ₊₁ for each step of an episode with `rewards`."""
+    discounts = np.full(len(rewards), gamma)
+    discounts[-1] = 0
+    term_count = 1 << (len(rewards) - 1).bit_length()
+    with np.errstate(all="ignore"):
+        returns: list[float] = compute_discounted_sums(
+            np.array(rewards), discounts, term_count
+        ).tolist()
+    return returns
+
+
 def compute_discounted_sums(
     amounts: FloatArray, discounts: FloatArray, term_count: int
 ) -> FloatArray:

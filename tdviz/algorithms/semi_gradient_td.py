@@ -41,6 +41,7 @@ TARGET_PERIOD = Parameter(
     "Target copy every",
     NumberValidator(1, 1000, is_integer=True),
     "Steps between copies to the target network; 1 is no target network.",
+    name_format="target every {}",
 )
 TRIAD_PARAMETERS = (BOOTSTRAPPING, OFF_POLICY, APPROXIMATION, REPLAY, TARGET_PERIOD)
 

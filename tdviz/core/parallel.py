@@ -8,6 +8,7 @@ raises LessonError.
 import pickle
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -28,17 +29,33 @@ type Heartbeat = Callable[[], object]
 def map_on_cores[T, R](
     function: Callable[[T, Heartbeat], R], items: Sequence[T], core_count: int, heartbeat: Heartbeat
 ) -> Iterator[R]:
-    """Yield `function` of each item, in order. This process is one of `core_count` that work."""
-    core_count = min(core_count, len(items))
+    """Yield `function` of each item, in order. This process is one of `core_count` that work.
+
+    Workers start late, so this process takes over their last items once it has finished its own.
+    """
+    core_count = max(1, min(core_count, len(items)))
+    own_indices, *queues = (
+        deque(range(core, len(items), core_count)) for core in range(core_count)
+    )
+    results: dict[int, R] = {}
     with ExitStack() as stack:
-        workers = [_Worker(stack) for _ in range(1, core_count)]
-        for index, worker in enumerate(workers, 1):
-            worker.send_task(partial(_send_results, function, items[index::core_count]))
-        for index, item in enumerate(items):
-            if core := index % core_count:
-                yield workers[core - 1].receive_result(heartbeat)
-            else:
-                yield function(item, heartbeat)
+        workers = [_Worker(stack) for _ in queues]
+        for worker, queue in zip(workers, queues, strict=True):
+            worker.send_task(partial(_send_results, function, [items[index] for index in queue]))
+        for index in range(len(items)):
+            while index not in results:
+                longest = max(queues, key=len, default=own_indices)
+                worker_index = index % core_count - 1
+                is_awaited = worker_index >= 0 and index in queues[worker_index]
+                has_own_work = own_indices or len(longest) > 1
+                if is_awaited and (workers[worker_index].has_result or not has_own_work):
+                    results[queues[worker_index].popleft()] = workers[worker_index].receive_result(
+                        heartbeat
+                    )
+                else:
+                    own_index = own_indices.popleft() if own_indices else longest.pop()
+                    results[own_index] = function(items[own_index], heartbeat)
+            yield results.pop(index)
 
 
 def call_in_worker[R](function: Callable[[], R], heartbeat: Heartbeat) -> R:
@@ -64,6 +81,10 @@ class _Worker:
         reader.start()
         stack.callback(reader.join)
         stack.callback(self._process.kill)
+
+    @property
+    def has_result(self) -> bool:
+        return not self._replies.empty()
 
     def send_task(self, task: protocol.Task) -> None:
         assert self._process.stdin is not None

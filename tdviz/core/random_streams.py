@@ -29,7 +29,7 @@ class Stream(IntEnum):
     INITIAL_MEAN = 5
     DRIFT = 6
     REPLAY = 7
-    TABLE = 8
+    AGENT = 8  # for a rule's own use
 
 
 @lru_cache(maxsize=64)

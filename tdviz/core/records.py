@@ -53,23 +53,23 @@ class BanditUpdate(Update):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ControlUpdate(Update):
-    """An update whose `state` is a state-action pair."""
+class ControlUpdate(ReturnUpdate):
+    """An update whose `state` is a state-action pair. It holds all that its explanation needs."""
 
-    reward: float
-    next_state: int
-    next_action_values: list[float]  # padded with -inf
-    next_action: int  # 0 unless the algorithm uses the next action
-    next_value: float
-    gamma: float
+    rewards: tuple[float, ...]  # those in the target, or none if they are too many to print
+    reward: float  # the last of them
+    bootstraps: bool  # whether the target has `next_value`; otherwise it is a return
+    next_action: int  # A′, or NO_ACTION unless `next_value` is that of one action
+    next_action_values: list[float]  # Q(S′, ·) in the updated table, padded with -inf
+    other_action_values: tuple[float, ...]  # the same in the other table, if there are two
+    table: int  # which of the learner's tables is updated
     epsilon: float
     terminated: bool
     truncated: bool
+    simulated: bool  # whether the transition came from the agent's model
+    greedy: bool  # the action's estimate was a highest one just before it was selected
     episode: int
     episode_return: float  # the episode's rewards so far
-    visit_step: int  # the step that took the action
-    table: int  # which of the learner's tables is updated
-    greedy: bool  # the action's estimate was a highest one just before it was selected
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -66,6 +66,12 @@ class RewardBlock:
     normals: FloatArray  # [step, run]
     bernoulli_draws: FloatArray  # [step, run]
 
+    def compute_rewards(self, bandit: Bandit) -> FloatArray:
+        """Return what each arm would pay, as [step, arm, run]."""
+        successes = self.bernoulli_draws[:, None] < self.means
+        normal_rewards = self.means + bandit.noise[:, None] * self.normals[:, None]
+        return np.where(bandit.is_bernoulli[:, None], successes, normal_rewards)
+
 
 @dataclass(frozen=True, eq=False)
 class ArmSampler:

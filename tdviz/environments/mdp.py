@@ -16,7 +16,7 @@ from tdviz.environments.optimal_values import (
     solve_optimal_values,
     solve_policy_values,
 )
-from tdviz.environments.outcomes import GuideTable, Outcomes
+from tdviz.environments.outcomes import Outcomes
 
 NO_ACTION = -1
 _CACHE_SIZE = 16
@@ -34,7 +34,7 @@ class ExactValues(NamedTuple):
 class TabularMDP(MarkovEnvironment):
     """State-action pairs are numbered state by state. Each is one entry of `names`.
 
-    Runners store action values in rows of equal length, one row a state. A slot is an index into
+    Arrays store action values in rows of equal length, one row a state. A slot is an index into
     those rows: `state * max_action_count + action`.
     """
 
@@ -96,11 +96,12 @@ class TabularMDP(MarkovEnvironment):
         return self.pair_slots // self.max_action_count
 
     @cached_property
-    def guide_table(self) -> GuideTable:
-        """The guide table whose sources are slots."""
-        outcomes = self.outcomes
-        by_slot = replace(outcomes, source=self.pair_slots[outcomes.source])
-        return GuideTable.from_outcomes(by_slot, len(self.state_names) * self.max_action_count)
+    def has_random_start(self) -> bool:
+        return bool(np.count_nonzero(self.start_probabilities) > 1)
+
+    @cached_property
+    def has_random_outcomes(self) -> bool:
+        return bool((self.outcomes.probability < 1).any())
 
     @cached_property
     @override

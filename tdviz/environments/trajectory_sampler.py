@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from tdviz.core.arrays import FloatArray, IntArray
-from tdviz.core.backends import SCALAR_BACKEND, Backend, Indices, Table, Values, VectorBackend
+from tdviz.core.backends import SCALAR_BACKEND, Backend, Buffer, Indices, Values, VectorBackend
 from tdviz.core.random_streams import RandomStreams, Stream
 from tdviz.environments.base import Trajectory
 from tdviz.environments.mrp import MarkovRewardProcess
@@ -106,17 +106,17 @@ class TrajectorySampler:
         has_random_start = len(start_states) > 1
         restart_offset = _BETWEEN_EPISODES if has_random_start else start_states[0] * row_length
         destinations = chain.possible_edges.next_state
-        next_offsets: Table[Indices] = backend.create_table(
+        next_offsets: Buffer[Indices] = backend.create_table(
             np.where(chain.is_terminal[destinations], restart_offset, destinations * row_length)
         )
-        start_offsets: Table[Indices] = backend.view_rows(
+        start_offsets: Buffer[Indices] = backend.view_rows(
             self._select_start_states(start_draws if has_random_start else draws[:0]) * row_length
         )
-        first_edges: Table[Indices] = backend.view_rows(guide.first_outcomes.ravel())
-        upper_bounds: Table[Values] = backend.view_rows(guide.cumulative_probabilities)
-        draw_rows: Table[Values] = backend.view_rows(draws)
-        intervals: Table[Indices] = backend.view_rows(guide.find_intervals(draws))
-        edge_log: Table[Indices] = backend.allocate_rows(len(draws), np.int64)
+        first_edges: Buffer[Indices] = backend.view_rows(guide.first_outcomes.ravel())
+        upper_bounds: Buffer[Values] = backend.view_rows(guide.cumulative_probabilities)
+        draw_rows: Buffer[Values] = backend.view_rows(draws)
+        intervals: Buffer[Indices] = backend.view_rows(guide.find_intervals(draws))
+        edge_log: Buffer[Indices] = backend.allocate_rows(len(draws), np.int64)
         comparison_count = guide.comparison_count
         select_where = backend.select_where
 

@@ -114,7 +114,7 @@ class Replay:
                 for each in explanations
             ]
             if rollout.moves:
-                notes = self.explainer.list_skipped_updates(learner, rollout.moves[0])
+                notes = rollout.moves[0].list_skipped_updates()
                 episodes = dict(
                     zip(
                         rollout.moves[0].step.tolist(),

@@ -20,6 +20,7 @@ from tdviz.simulation.base import Simulation
 from tdviz.simulation.runner import SimulationRunner
 
 _UPDATE_KEYS = ("step", "state", "old", "target", "error", "alpha", "new", "true_mean")
+_OPTIONAL_KEYS = ("table", "simulated")  # only for an algorithm that lists them
 _TRANSITION_KEYS = ("step", "episode", "state", "reward", "next_state")
 
 
@@ -66,7 +67,7 @@ def format_run_json(replay: Replay, is_summary: bool = False) -> Iterator[str]:
         if not is_summary:
             updates = (rollout.updates[0] for rollout in replay.iterate_rollouts(index))
             yield '"updates": '
-            keys = _list_update_keys(replay, index, (*_UPDATE_KEYS, "greedy", "table"))
+            keys = _list_update_keys(replay, index, (*_UPDATE_KEYS, "greedy", *_OPTIONAL_KEYS))
             yield from _format_json_rows(updates, keys, environment.subject_names)
             yield ", "
         yield _format_final_fields(replay.simulation, index if is_summary else 0) + "}"
@@ -86,8 +87,7 @@ def _list_update_keys(
     columns = set(
         SimulationRunner(config).create_simulation().create_empty_rollout().updates[0].columns
     )
-    if config.learners[0].table_count == 1:
-        columns.discard("table")
+    columns -= set(_OPTIONAL_KEYS).difference(config.learners[0].reported_columns)
     return [key for key in keys if key in (*columns, "error")]
 
 

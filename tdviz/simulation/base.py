@@ -41,8 +41,14 @@ class AgentTransitions(Transitions):
 
     pair: IntArray
     greedy: BoolArray
-    next_action: IntArray
+    next_action: IntArray  # if the rule selected it before its update, or else NO_ACTION
+    remark: AnyArray  # why the step brought no update, or ""
     episode_return: FloatArray  # the episode's rewards so far
+
+    def list_skipped_updates(self) -> dict[int, str]:
+        """Return, by step, why an episode that was cut off there brought no update."""
+        rows = self.truncated & (self.remark != "")
+        return dict(zip(self.step[rows].tolist(), self.remark[rows].tolist(), strict=True))
 
     @classmethod
     def create_empty(cls) -> AgentTransitions:
@@ -56,6 +62,7 @@ class AgentTransitions(Transitions):
             pair=indices,
             greedy=steps.done,
             next_action=indices,
+            remark=np.empty(0, object),
             episode_return=steps.reward,
         )
 

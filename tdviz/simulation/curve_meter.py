@@ -18,10 +18,12 @@ type Curves = dict[str, AnyArray]  # each is [variant, point, run]
 
 
 class CurveMeter(ABC):
-    """Measures the learning curves of one request, through its family's runner."""
+    """Measures the learning curves of one request, in batches of runs."""
 
     curve_names: tuple[str, ...] = ("rms",)
     relative_step_cost = 4
+    max_batch_cost = 1e8  # a costlier batch is split, so that the cores can share it
+    min_batch_run_count = 250  # a narrower batch of arrays takes nearly as long as a wider one
 
     def __init__(self, request: ExperimentRequest, heartbeat: Heartbeat) -> None:
         self.request = request
@@ -29,7 +31,7 @@ class CurveMeter(ABC):
 
     @abstractmethod
     def measure_batch(self, streams: RandomStreams) -> Curves:
-        """Return the curves of the runs of `streams`, computed side by side in arrays."""
+        """Return the curves of the runs of `streams`."""
 
     def measure_run(self, streams: RandomStreams) -> Curves:
         """Return the curves of the one run of `streams`."""

@@ -20,8 +20,7 @@ from tdviz.simulation.statistics import Moments
 
 # A cost is a number of updates, each weighted by its family's `relative_step_cost`.
 _MIN_PARALLEL_COST = 1.5e7  # a cheaper experiment ends before other processes could help
-_MAX_BATCH_COST = 1e8  # a costlier batch is split, so that the cores can share it
-_MIN_SPLIT_RUN_COUNT = 250  # a narrower batch takes nearly as long as a wider one
+_MAX_SPLIT_COUNT = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +55,13 @@ def create_meter(request: ExperimentRequest, heartbeat: Heartbeat = lambda: None
 
 def split_runs(request: ExperimentRequest) -> list[range]:
     """Return the runs of each batch."""
-    capacity = max(1, int(create_meter(request).get_run_capacity()))
+    meter = create_meter(request)
+    capacity = max(1, int(meter.get_run_capacity()))
     total = request.run_count
     split_count = min(
-        math.ceil(_estimate_cost(request) / _MAX_BATCH_COST), total // _MIN_SPLIT_RUN_COUNT
+        math.ceil(_estimate_cost(request) / meter.max_batch_cost),
+        total // meter.min_batch_run_count,
+        _MAX_SPLIT_COUNT,
     )
     count = max(math.ceil(total / capacity), split_count)
     return [range(total * index // count, total * (index + 1) // count) for index in range(count)]
@@ -90,8 +92,7 @@ def iterate_averages(
 
 
 def _estimate_cost(request: ExperimentRequest) -> float:
-    update_count = request.run_count * request.expected_step_count * len(request.variants)
-    return update_count * create_meter(request).relative_step_cost
+    return request.expected_update_count * create_meter(request).relative_step_cost
 
 
 def _measure_batch(

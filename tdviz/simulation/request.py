@@ -42,12 +42,17 @@ class ExperimentRequest:
     def expected_step_count(self) -> float:
         return self.length.estimate_step_count(self.environment)
 
+    @property
+    def expected_update_count(self) -> float:
+        updates_per_step = sum(learner.updates_per_step for learner in self.variants)
+        return self.run_count * self.expected_step_count * updates_per_step
+
     def check_limits(self) -> None:
         """Raise LessonError if the experiment has no model, or is too large."""
         if not self.environment.has_model:
             remedy = f"add {self.environment.model_key}"
             raise LessonError(f"given experience alone has nothing to average; {remedy}")
-        update_count = self.run_count * self.expected_step_count * len(self.variants)
+        update_count = self.expected_update_count
         if update_count > MAX_UPDATE_COUNT:
             cause = f"that is about {update_count:.2g} updates (runs × steps × learners)"
             raise LessonError(f"{cause}, and the limit is {MAX_UPDATE_COUNT:,}; ask for fewer runs")

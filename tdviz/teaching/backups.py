@@ -1,6 +1,7 @@
 """One estimate's target by each method, from the same experience and the same estimates."""
 
 from dataclasses import dataclass, field, replace
+from math import sumprod
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from tdviz.algorithms.sarsa import Sarsa
 from tdviz.algorithms.td import TD0
 from tdviz.algorithms.value_iteration import ValueIteration
 from tdviz.core.arrays import FloatArray
-from tdviz.core.backends import SCALAR_BACKEND
 from tdviz.core.formatting import format_count, format_number, format_operand, format_superscript
 from tdviz.environments.mdp import NO_ACTION
 from tdviz.environments.outcomes import Outcomes
@@ -97,7 +97,7 @@ def _compare_action_backups(
     learner = simulation.learners[learner_index]
     tables = simulation.get_tables(learner_index).copy()
     if not learner.is_planner:  # undo the latest step
-        updates = timeline.get_latest_updates(learner_index)
+        updates = timeline.get_latest_updates(learner_index)[::-1]  # a pair may occur twice
         tables.reshape(len(tables), -1)[updates.table, mdp.pair_slots[updates.state]] = updates.old
     table = tables.mean(axis=0)
     table.put(mdp.pair_slots, denoise_values(table.take(mdp.pair_slots), mdp))
@@ -193,12 +193,11 @@ def _create_action_backup(
     formula = algorithm.target_formula
     if next_action == NO_ACTION and isinstance(algorithm, Sarsa):
         return Backup(name, algorithm.hue, scope, 1, True, formula, "no next action", None)
-    next_value = float(
-        algorithm.compute_next_value(SCALAR_BACKEND, next_values, next_values[next_action])
-    )
+    used_action = next_action if isinstance(algorithm, Sarsa) else NO_ACTION
+    weights = tuple(algorithm.list_target_weights(next_values, used_action))
+    next_value = sumprod(weights, next_values)
     arithmetic = f"{format_number(reward)} + {format_number(gamma)} × {format_operand(next_value)}"
     target = reward + gamma * next_value
-    weights = tuple(algorithm.list_target_weights(next_values, next_action))
     return Backup(name, algorithm.hue, scope, 1, True, formula, arithmetic, target, weights)
 
 

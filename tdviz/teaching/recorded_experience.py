@@ -6,7 +6,6 @@ from functools import reduce
 
 import numpy as np
 
-from tdviz.algorithms.base import Algorithm
 from tdviz.core.arrays import FloatArray, replace_item
 from tdviz.core.formatting import is_printed_exactly
 from tdviz.environments.bandit import Bandit
@@ -31,7 +30,7 @@ def record_experience(
         rewards = _round_rewards(pulls.target, given_count, rounds_noise * environment.noise)
         return replace(environment, given_arms=pulls.state, given_rewards=rewards)
     if isinstance(environment, TabularMDP):
-        return _record_moves(environment, rollout.moves[0], config.learners[0], rounds_noise)
+        return _record_moves(environment, rollout.moves[0], rounds_noise)
     if not isinstance(environment, MarkovRewardProcess) or rollout.transitions is None:
         return environment
     steps = rollout.transitions
@@ -40,17 +39,15 @@ def record_experience(
     return replace(environment, given=given)
 
 
-def _record_moves(
-    mdp: TabularMDP, moves: AgentTransitions, learner: Algorithm, rounds_noise: bool
-) -> TabularMDP:
+def _record_moves(mdp: TabularMDP, moves: AgentTransitions, rounds_noise: bool) -> TabularMDP:
     """The last move is marked as cut off unless it ends an episode, as nothing follows it."""
     if not len(moves):
         return mdp
     actions = mdp.pair_slots[moves.pair] % mdp.max_action_count
     truncated = replace_item(moves.truncated, -1, not moves.terminated[-1])
     next_actions = np.where(moves.terminated | truncated, NO_ACTION, np.roll(actions, -1))
-    if learner.uses_next_action:  # elsewhere A′ is the printed action, even one that was forced
-        next_actions = np.where(truncated & ~moves.terminated, moves.next_action, next_actions)
+    # Where no episode is cut off, A′ is the printed action, even one that was forced.
+    next_actions = np.where(truncated & ~moves.terminated, moves.next_action, next_actions)
     count = min(len(moves), mdp.given_step_count)
     is_stated = mdp.given.done[:count]
     next_actions[:count][is_stated] = mdp.given_next_actions[:count][is_stated]

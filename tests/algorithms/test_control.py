@@ -1,18 +1,17 @@
 """Control and planning against published values, and against plain loops on random MDPs."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import tdviz
 from tdviz.core.backends import SCALAR_BACKEND
 from tdviz.core.errors import LessonError
-from tdviz.core.random_streams import RandomStreams
 from tdviz.lessons.experiments import create_lesson_request
 from tdviz.lessons.lesson import create_lesson
 from tdviz.simulation.base import AdvanceOptions
+from tdviz.simulation.config import RunLength
 from tdviz.simulation.experiment import create_meter
+from tdviz.simulation.runner import SimulationRunner
 from tdviz.simulation.timeline import Timeline
 from tests.support.lessons import assert_same_columns, vary_lesson
 from tests.support.mdps import (
@@ -145,11 +144,8 @@ def test_double_q_selects_with_one_table_and_values_with_the_other():
     )
     simulation = Timeline(lesson.get_config()).simulation
     table = int(tdviz.run(lesson).learners[0].updates.table[0])
-    values = np.zeros((2, 2, 2))
-    values[[table, 1 - table], 1] = [[3, 1], [-2, 4]]
-    simulation = replace(
-        simulation, learner_states=(replace(simulation.learner_states[0], values=values.ravel()),)
-    )
+    tables = simulation.learner_states[0].agent.tables
+    tables[table][1], tables[1 - table][1] = [3, 1], [-2, 4]
     after, rollout = simulation.advance_steps(1, AdvanceOptions())
     assert rollout.updates[0].target.tolist() == [1]
     assert after.get_named_estimates(0)["A a"] == 0.25
@@ -204,18 +200,19 @@ def test_learners_match_plain_loops(method, seed):
 @pytest.mark.parametrize(
     "keys", [{"start": ["s0", "s1"]}, {"episodes": ["s0, a, 1, end"]}, {"step_limit": 2}]
 )
-def test_a_run_in_a_batch_equals_the_run_alone(keys):
-    learners = [{"method": each, "epsilon": 0.3} for each in SAMPLING_METHODS]
+def test_an_experiments_run_equals_the_windows(keys):
+    methods = [*SAMPLING_METHODS, "n-step-sarsa", "dyna-q"]
+    learners = [{"method": each, "epsilon": 0.3} for each in methods]
     lesson = make_mdp_lesson(3, learners, experiment={"episodes": 40}, **keys)
-    meter = create_meter(create_lesson_request(lesson, None))
-    batch = meter.measure_batch(RandomStreams(0, range(4)))
-    for run in range(4):
-        for name, curve in meter.measure_run(RandomStreams(0, range(run, run + 1))).items():
-            assert batch[name][..., run].tolist() == curve[..., 0].tolist()
+    curves = create_meter(create_lesson_request(lesson, None)).measure_runs(range(1))["return"]
+    rollouts = SimulationRunner(lesson.get_config()).iterate_rollouts(RunLength(episodes=40))
+    for curve, *tables in zip(curves, *(each.moves for _, each in rollouts), strict=True):
+        returns = [*moves.episode_return[moves.done] for moves in tables]
+        assert curve[:, 0].tolist() == returns
 
 
 def test_replay_is_exact_however_a_run_is_divided():
-    methods = [*SAMPLING_METHODS, "value-iteration", "policy-iteration"]
+    methods = [*SAMPLING_METHODS, "n-step-sarsa", "dyna-q", "value-iteration", "policy-iteration"]
     lesson = make_mdp_lesson(5, [{"method": each} for each in methods])
     timeline = Timeline(lesson.get_config())
     for step in (*range(30), 1500, 7, 1200):

@@ -1,17 +1,21 @@
-"""A new algorithm needs one class and one registry entry, and changes no existing lesson."""
+"""A new algorithm needs one module and one registry entry, and changes no existing lesson."""
 
 import json
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 import tdviz
 from tdviz.algorithms import registry
+from tdviz.algorithms.agent import Agent
 from tdviz.algorithms.base import Hue
 from tdviz.algorithms.families import ControlAlgorithm
 from tdviz.algorithms.registry import ALGORITHMS, get_parameters
 from tdviz.cli import main
+from tdviz.lessons.experiments import create_lesson_request
 from tdviz.lessons.loader import parse_lesson
+from tdviz.simulation.experiment import create_meter
 
 LESSON = """[control]
 map = "S.G"
@@ -21,6 +25,12 @@ experiment = { runs = 40, episodes = 20 }
 """
 
 
+class PessimistAgent(Agent):
+    def observe_transition(self, transition):
+        next_value = np.max(self.q[transition.next_state]) - 1
+        self.update_value(transition, transition.reward + self.gamma * next_value, next_value)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Pessimist(ControlAlgorithm):
     method = "pessimist"
@@ -28,9 +38,7 @@ class Pessimist(ControlAlgorithm):
     target_formula = "r + γ (max Q(S′, ·) − 1)"
     target_description = "subtracts 1"
     hue = Hue.RED
-
-    def compute_next_value(self, backend, next_action_values, next_action_value):
-        return backend.reduce_max(next_action_values) - 1
+    agent_type = PessimistAgent
 
 
 @pytest.fixture
@@ -50,6 +58,12 @@ def test_run_and_experiment_use_the_new_rule(registered, tmp_path, capsys):
     assert [learner["updates"][0]["target"] for learner in learners] == [0, 1]
     new, old = (each.curves["return"].mean for each in tdviz.experiment(tdviz.load(path)).learners)
     assert new.tolist() != old.tolist()
+
+
+def test_a_runs_curve_does_not_depend_on_the_number_of_runs(registered):
+    meter = create_meter(create_lesson_request(parse_lesson(LESSON, "test"), None))
+    few, many = (meter.measure_runs(range(count))["return"] for count in (3, 40))
+    assert (few == many[..., :3]).all()
 
 
 def test_default_learners_are_unchanged(registered):

@@ -59,7 +59,7 @@ class _UpdateTableModel(QAbstractListModel):
         self._explainer = create_explainer(panel.environment)
         self._notes = self._explainer.list_truncation_notes(self._recent)
         if self._recent.moves:
-            self._notes = self._explainer.list_skipped_updates(self._learner, self._recent.moves[0])
+            self._notes = self._recent.moves[0].list_skipped_updates()
         steps = self._updates.step[-_MAX_ROW_COUNT:].tolist()
         rows = [
             _Row(step, index) for index, step in enumerate(steps, len(self._updates) - len(steps))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tdviz.algorithms.families import TraceAlgorithm
-from tdviz.core.formatting import PRINT_DIGITS, format_number
+from tdviz.core.formatting import PRINT_DIGITS, format_number, format_signed
+from tdviz.core.records import ControlUpdate
 from tdviz.environments.bandit import Bandit
 from tdviz.environments.mdp import TabularMDP
 from tdviz.environments.mrp import MarkovRewardProcess
@@ -44,10 +45,12 @@ def _iterate_entries(exercise: Exercise) -> Iterator[_Entry]:
             pull = f"{environment.subject_names[update.state]}, R = {reward}"
             if exercise.learner.is_planner:
                 pull = environment.subject_names[update.state]
-            elif isinstance(environment, TabularMDP):
+            elif isinstance(environment, TabularMDP) and isinstance(update, ControlUpdate):
                 state, action, reward, next_state = exercise.explainer.list_given_cells(step - 1)
                 pull = f"{state}, {action} → {next_state}, r = {reward}"
-                pull += f" ({entry.explanation.subject[:2]})" * (exercise.learner.table_count > 1)
+                if update.simulated:
+                    pull = _describe_simulated_move(environment, update)
+                pull += f" ({entry.explanation.subject[:2]})" * bool(update.other_action_values)
             move = moves.get(step, pull).replace(" = ", f"{_NBSP}={_NBSP}")
             amounts = (
                 format_number(update.target, PRINT_DIGITS),
@@ -158,3 +161,10 @@ def _describe_trace_updates(exercise: Exercise) -> dict[int, str]:
             f"by their traces, {exercise.format_estimates(others)}" if others else ""
         )
     return notes
+
+
+def _describe_simulated_move(mdp: TabularMDP, update: ControlUpdate) -> str:
+    state, action = mdp.split_pair(update.state)
+    move = f"{mdp.state_names[state]}, {mdp.action_names[state][action]}"
+    reward = format_signed(update.reward, PRINT_DIGITS)
+    return f"{move} → {mdp.state_names[update.next_state]}, r = {reward} (simulated)"

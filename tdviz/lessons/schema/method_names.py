@@ -4,27 +4,23 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from tdviz.algorithms.registry import get_parameters
 from tdviz.core.errors import (
     LessonError,
     create_unknown_error,
     quote_value,
 )
-from tdviz.core.validators import parse_number
+from tdviz.core.validators import NumberValidator, parse_number
 from tdviz.lessons.keys import RawTable
 
-# Each pattern's group is the value of the key beside it.
+# Each pattern's group is the value of the key beside it. Other numbers are read as names show them.
 _QUALIFIERS = {
     r"(?:α|alpha) ?= ?([^\s,]+)": "alpha",
     r"(?:λ|lambda) ?= ?([^\s,]+)": "lambda",
     r"(?:ε|epsilon) ?= ?([^\s,]+)": "epsilon",
-    r"\bfrom ([^\s,]+)": "initial_value",
     r"\b(first|every)[ -]visit\b": "visits",
     r"\b(accumulating|replacing)(?: traces)?": "traces",
     r"\b(synchronous|in-place)": "sweep",
-    r"\bc ?= ?([^\s,]+)": "c",
-    r"θ ?= ?([^\s,]+)": "tolerance",
-    r"\b(\S+)-sweep evaluation": "evaluation_sweeps",
-    r"\btarget every (\d+)": "target_period",
 }
 _SWITCHES: dict[str, dict[str, Any]] = {
     "no bootstrapping": {"bootstrapping": False},
@@ -58,10 +54,23 @@ def expand_method_name(table: RawTable, keys_by_name: Mapping[str, Mapping[str, 
     return expanded
 
 
+def _list_numeric_qualifiers() -> dict[str, str]:
+    """Return the pattern of each numeric parameter in a learner's name, with its key."""
+    return {
+        r"(?<!\w)"
+        + re.escape(each.describe_value("VALUE").casefold())
+        .replace(r"\ =\ ", " ?= ?")
+        .replace("value", r"([^\s,]+)"): key
+        for key, each in get_parameters().items()
+        if isinstance(each.validator, NumberValidator)
+        and key not in (*_QUALIFIERS.values(), "gamma")
+    }
+
+
 def _split_qualifiers(name: str) -> tuple[str, dict[str, Any]]:
     stem = name.casefold()
     implied: dict[str, Any] = {}
-    for pattern, key in _QUALIFIERS.items():
+    for pattern, key in (_QUALIFIERS | _list_numeric_qualifiers()).items():
         if match := re.search(pattern, stem):
             implied[key] = match[1]
             stem = stem.replace(match[0], "")

@@ -9,7 +9,7 @@ import numpy as np
 from tdviz.algorithms.base import StepSize, apply_update, vectorize_learners
 from tdviz.algorithms.families import BanditAlgorithm
 from tdviz.core.arrays import FloatArray
-from tdviz.core.backends import Backend, Flags, Indices, Table, Values
+from tdviz.core.backends import Backend, Buffer, Flags, Indices, Values
 from tdviz.environments.bandit import Bandit, RewardBlock
 
 
@@ -31,20 +31,20 @@ class PullBlock:
 class BanditLog:
     """One row a pull. Only a single agent's log has `details`."""
 
-    reward: Table[Values]
-    is_optimal: Table[Flags]
+    reward: Buffer[Values]
+    is_optimal: Buffer[Flags]
     details: PullDetails | None = None
 
 
 class PullDetails:
     def __init__(self, backend: Backend, row_count: int) -> None:
-        self.state: Table[Indices] = backend.allocate_rows(row_count, np.int64)
-        self.visit_count: Table[Indices] = backend.allocate_rows(row_count, np.int64)
-        self.greedy: Table[Flags] = backend.allocate_rows(row_count, bool)
-        self.true_mean: Table[Values] = backend.allocate_rows(row_count)
-        self.old: Table[Values] = backend.allocate_rows(row_count)
-        self.alpha: Table[Values] = backend.allocate_rows(row_count)
-        self.new: Table[Values] = backend.allocate_rows(row_count)
+        self.state: Buffer[Indices] = backend.allocate_rows(row_count, np.int64)
+        self.visit_count: Buffer[Indices] = backend.allocate_rows(row_count, np.int64)
+        self.greedy: Buffer[Flags] = backend.allocate_rows(row_count, bool)
+        self.true_mean: Buffer[Values] = backend.allocate_rows(row_count)
+        self.old: Buffer[Values] = backend.allocate_rows(row_count)
+        self.alpha: Buffer[Values] = backend.allocate_rows(row_count)
+        self.new: Buffer[Values] = backend.allocate_rows(row_count)
 
 
 @np.errstate(all="ignore")
@@ -72,23 +72,23 @@ def run_bandit(
     compute_alpha = StepSize.from_learners(learners, backend).compute_alpha
     flat_estimates = estimates.ravel() if isinstance(estimates, np.ndarray) else estimates
     flat_counts = pull_counts.ravel() if isinstance(pull_counts, np.ndarray) else pull_counts
-    noise: Table[Values] = backend.create_table(bandit.noise)
-    is_bernoulli: Table[Flags] = backend.create_table(bandit.is_bernoulli)
+    noise: Buffer[Values] = backend.create_table(bandit.noise)
+    is_bernoulli: Buffer[Flags] = backend.create_table(bandit.is_bernoulli)
     has_noise = bool(bandit.noise.any())
     has_bernoulli_arm = bool(bandit.is_bernoulli.any())
     means = block.rewards.means
     shape = block.choice_draws.shape
-    flat_means: Table[Values] = backend.view_rows(means.ravel())
+    flat_means: Buffer[Values] = backend.view_rows(means.ravel())
     run_count = shape[1]
     mean_offsets = np.arange(0, means.size, means[0].size)[:, None] + np.arange(run_count)
-    rows: list[Table[Any]] = [
+    rows: list[Buffer[Any]] = [
         backend.view_rows(np.broadcast_to(mean_offsets, shape)),
         backend.view_rows(np.broadcast_to(means.max(axis=1), shape)),
         backend.view_rows(block.explore_draws),
         backend.view_rows(block.choice_draws),
     ]
-    normals: Table[Values] = backend.view_rows(block.rewards.normals)
-    bernoulli_draws: Table[Values] = backend.view_rows(block.rewards.bernoulli_draws)
+    normals: Buffer[Values] = backend.view_rows(block.rewards.normals)
+    bernoulli_draws: Buffer[Values] = backend.view_rows(block.rewards.bernoulli_draws)
     given = slice(block.first_step, block.first_step + len(block))
     given_rewards = bandit.given_rewards[given].tolist()
     forced_arms = bandit.given_arms[given].tolist()

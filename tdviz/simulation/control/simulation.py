@@ -14,7 +14,7 @@ from tdviz.environments.mdp import ExactValues, TabularMDP
 from tdviz.environments.outcomes import select_outcomes
 from tdviz.simulation.base import AdvanceOptions, AgentTransitions, Rollout, Samples, Simulation
 from tdviz.simulation.config import Steering, SteeringEvent
-from tdviz.simulation.control.agent import ControlState, run_agent
+from tdviz.simulation.control.state import ControlState
 from tdviz.simulation.planning import PlannerState, run_planning
 
 # Both are relative to the largest value.
@@ -63,7 +63,7 @@ class ControlSimulation(Simulation):
         state = self.learner_states[learner_index]
         if isinstance(state, PlannerState):
             return mdp.expand_rows(state.action_values)[None]
-        return state.values.reshape(-1, len(mdp.state_names), mdp.max_action_count)
+        return state.tables
 
     def get_current_tables(self, learner_index: int) -> FloatArray:
         """Return `get_tables`, but for a planner the sums over its current state values.
@@ -136,8 +136,8 @@ class ControlSimulation(Simulation):
             return None
         if self.step < len(mdp.given):
             return int(mdp.given.state[self.step])
-        if state.position.episode_step:
-            return int(state.position.state)
+        if state.progress.episode_step:
+            return state.progress.state
         draws = self.streams.draw_uniform_pairs(Stream.TRANSITION, self.step, 1)[1]
         return int(select_outcomes(mdp.start_probabilities, draws)[0, 0])
 
@@ -206,14 +206,9 @@ class ControlSimulation(Simulation):
         state = self.learner_states[index]
         if isinstance(state, ControlState):
             steps = range(self.step, self.step + count)
-            return run_agent(
-                mdp,
-                cast("ControlAlgorithm", learner),
-                state,
-                self.streams,
-                steps,
-                episode_limit,
-                self.forced_pair,
+            control = cast("ControlAlgorithm", learner)
+            return state.advance_steps(
+                control, self.streams, steps, episode_limit, self.forced_pair
             )
         if episode_limit is not None:
             count = min(count, episode_limit * mdp.sweep_length - state.step)

@@ -16,7 +16,7 @@ from tdviz.core.formatting import (
 )
 from tdviz.core.records import Update, Updates
 from tdviz.environments.base import Environment
-from tdviz.simulation.base import AgentTransitions, Rollout
+from tdviz.simulation.base import Rollout
 from tdviz.simulation.timeline import Timeline
 from tdviz.teaching.formula import Formula, Role, Term, create_right_side, create_rule
 from tdviz.teaching.misconceptions import Misconception, WrongTarget
@@ -122,10 +122,6 @@ class Explainer[E: Environment, A: Algorithm, U: Update](ABC):
     def expand_update(self, learner: Algorithm, update: object) -> Expansion | None:
         """Return `update` with the model's outcomes, if it is a planner's."""
         return None
-
-    def list_skipped_updates(self, learner: A, moves: AgentTransitions) -> dict[int, str]:
-        """Return, by step, why `learner` makes no update where its own `moves` are cut off."""
-        return {}
 
     def format_subject(self, index: int) -> str:
         """Return the symbol of the estimate at `index`, such as V(X)."""

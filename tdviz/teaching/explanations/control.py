@@ -1,18 +1,21 @@
 """Explanations for an MDP."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import sumprod
 from typing import cast, override
 
 from tdviz.algorithms.base import Algorithm
+from tdviz.algorithms.expected_sarsa import ExpectedSarsa
 from tdviz.algorithms.families import ControlAlgorithm, MDPAlgorithm, PlanningAlgorithm
-from tdviz.algorithms.registry import list_algorithms
+from tdviz.algorithms.monte_carlo_control import MonteCarloControl
+from tdviz.algorithms.q_learning import QLearning
+from tdviz.algorithms.sarsa import Sarsa
 from tdviz.core.arrays import FloatArray
-from tdviz.core.backends import SCALAR_BACKEND
 from tdviz.core.formatting import (
     PRINT_DIGITS,
     format_count,
     format_number,
-    format_operand,
     format_signed,
     format_subscript,
     format_values,
@@ -21,12 +24,9 @@ from tdviz.core.formatting import (
 from tdviz.core.records import ControlUpdate, PlanningUpdate, Update
 from tdviz.environments.gridworld import Cell, GridWorld
 from tdviz.environments.mdp import NO_ACTION, TabularMDP
-from tdviz.simulation.base import AgentTransitions, Rollout
-from tdviz.simulation.control.simulation import ControlSimulation
+from tdviz.simulation.base import Rollout
 from tdviz.teaching.explanations.base import (
-    MAX_TERM_COUNT,
     Explainer,
-    Factor,
     UpdateContext,
     UpdateExplanation,
     format_pending_rewards,
@@ -34,16 +34,17 @@ from tdviz.teaching.explanations.base import (
     write_update,
 )
 from tdviz.teaching.explanations.planning import ExpectedUpdate, create_planning_rule
-from tdviz.teaching.explanations.prediction import format_discounted_sum
+from tdviz.teaching.explanations.targets import (
+    compute_printed_target,
+    explain_target,
+    list_miscalculated_targets,
+)
 from tdviz.teaching.formula import Formula, Role, Term, create_rule
 from tdviz.teaching.misconceptions import (
     Misconception,
     WrongTarget,
-    list_stale_values,
-    list_supposed_terminal_values,
 )
 
-_MAX_GIVEN_REWARD_COUNT = 20
 _SWAPPED_TABLES = str.maketrans("₁₂", "₂₁")
 
 type _Update = ControlUpdate | PlanningUpdate
@@ -87,7 +88,7 @@ class ControlExplainer(Explainer[TabularMDP, MDPAlgorithm, _Update]):
     def get_rule(self, learner: MDPAlgorithm) -> Formula:
         if isinstance(learner, PlanningAlgorithm):
             return create_planning_rule(learner)
-        subject = "Q₁(S, A)" if cast("ControlAlgorithm", learner).table_count > 1 else "Q(S, A)"
+        subject = cast("ControlAlgorithm", learner).subject_formula
         return create_rule(subject, get_step_size_symbol(learner), learner.get_target_formula())
 
     @override
@@ -110,141 +111,80 @@ class ControlExplainer(Explainer[TabularMDP, MDPAlgorithm, _Update]):
     ) -> UpdateExplanation:
         assert isinstance(learner, ControlAlgorithm) and isinstance(update, ControlUpdate)
         mdp = self.environment
-        if learner.waits_for_episode_end:
-            rewards = _list_rewards(update, recent)
-            summary = (
-                "the discounted sum of "
-                f"{format_count(update.step - update.visit_step + 1, 'reward')}"
-            )
-            terms = (
-                format_discounted_sum(rewards, update.gamma, digits)
-                if len(rewards) <= MAX_TERM_COUNT
-                else ""
-            )
-            target = Factor("G", format_number(update.target, digits), (update.target,))
-            return write_update(
-                self.format_subject(update.state), update, target, digits, f"G = {terms or summary}"
-            )
-        next_actions = mdp.action_names[update.next_state] or ("·",)
-        symbols = learner.get_target_formula().translate(_SWAPPED_TABLES if update.table else {})
+        swap = _SWAPPED_TABLES if update.table else {}
+        symbols = learner.get_target_formula(update.reward_count).translate(swap)
         before, separator, after = symbols.partition("S′")
-        after = after.replace("A′", "·" if update.terminated else next_actions[update.next_action])
+        has_next_action = update.next_action != NO_ACTION and not update.terminated
+        next_actions = mdp.action_names[update.next_state] or ("·",)
+        after = after.replace("A′", next_actions[update.next_action] if has_next_action else "·")
         symbols = before + mdp.state_names[update.next_state] * bool(separator) + after
-        reward = format_number(update.reward, digits)
-        gamma = format_number(update.gamma, digits)
-        numbers = f"{reward} + {gamma} × {format_operand(update.next_value, digits)}"
-        target = Factor(symbols, numbers, (update.reward, update.gamma, update.next_value))
-        note = learner.target_description.translate(_SWAPPED_TABLES if update.table else {})
-        if update.terminated:
-            note = (
-                "the goal is worth 0"
-                if self._is_goal(update.next_state)
-                else "a terminal state is worth 0"
-            )
-        elif update.truncated and update.step <= mdp.given_step_count:
-            note = "cut off here, and still bootstraps"
-        elif update.truncated:
-            step_count = format_count(mdp.episode_step_limit or 0, "step")
-            note = f"cut off after {step_count}, and still bootstraps"
-        table = format_subscript(update.table + 1) * (learner.table_count > 1)
+        target, note = explain_target(update, symbols, update.rewards, update.bootstraps, digits)
+        note = note or self._describe_ending(update) or learner.target_description.translate(swap)
+        if update.simulated:
+            note = f"simulated from the model: reward {format_number(update.reward, digits)}"
+            note += f", to {mdp.state_names[update.next_state]}"
+        table = format_subscript(update.table + 1) * bool(update.other_action_values)
         return write_update(self.format_subject(update.state, table), update, target, digits, note)
 
     @override
     def explain_waiting(self, learner: MDPAlgorithm, recent: Rollout) -> tuple[Formula, str] | None:
         if not (moves := recent.moves[0]):
             return None
-        if reason := self.list_skipped_updates(learner, moves[-1:]):
-            return (Term("no update", Role.MUTED),), next(iter(reason.values()))
+        if moves.done[-1]:
+            return (Term("no update", Role.MUTED),), moves.remark[-1]
         rewards = moves.reward[moves.episode == moves.episode[-1]].tolist()
-        return format_pending_rewards(rewards), "waiting for the episode to end"
-
-    @override
-    def list_skipped_updates(
-        self, learner: MDPAlgorithm, moves: AgentTransitions
-    ) -> dict[int, str]:
-        mdp = self.environment
-        steps = moves.step[moves.truncated].tolist()
-        if learner.waits_for_episode_end:
-            return dict.fromkeys(steps, "the episode is cut off, so it has no return")
-        if not learner.uses_next_action:
-            return {}
-        skipped = (
-            step
-            for step in steps
-            if step <= mdp.given_step_count and mdp.given_next_actions[step - 1] == NO_ACTION
-        )
-        return dict.fromkeys(
-            skipped, "the episode is cut off before the next action, which the target needs"
-        )
+        return format_pending_rewards(rewards), moves.remark[-1]
 
     @override
     def describe_givens(self, update: _Update, context: UpdateContext, digits: int) -> str:
         assert isinstance(update, ControlUpdate)
-        mdp = self.environment
-        learner = cast("ControlAlgorithm", context.learner)
-        if learner.waits_for_episode_end:
-            rewards = _list_rewards(update, context.recent)
-            if not 0 < len(rewards) <= _MAX_GIVEN_REWARD_COUNT:
-                return (
-                    "The discounted sum of the rewards from that action "
-                    f"on is {format_number(update.target, digits)}."
-                )
-            return (
-                "From that action on, the rewards are "
-                f"{', '.join(format_number(each, digits) for each in rewards)}."
-            )
-        name = mdp.state_names[update.next_state]
-        reward = format_number(update.reward, digits)
+        rewards = ", ".join(format_number(each, digits) for each in update.rewards)
+        paid = f"From that action on, the rewards are {rewards}"
+        if not update.rewards:
+            total = format_number(update.reward_sum, digits)
+            count = format_count(update.reward_count, "reward")
+            paid = f"The discounted sum of the {count} from that action on is {total}"
+        if not update.bootstraps:
+            return f"{paid}."
+        if update.reward_count == 1:
+            paid = f"{'Simulated: reward' if update.simulated else 'Reward'} {rewards}"
+        name = self.environment.state_names[update.next_state]
         if update.terminated:
-            return f"Reward {reward}; {name} is terminal."
-        actions = mdp.action_names[update.next_state] or ("every action at",)
-        values = format_values(dict(zip(actions, update.next_action_values, strict=False)), digits)
-        sentences = [f"Reward {reward}; {name} has {values}."]
-        if learner.table_count > 1:
-            other_values = format_values(
-                dict(zip(actions, self._list_other_values(update, context), strict=False)), digits
-            )
-            sentences.append(f"The other table has {other_values}.")
+            return f"{paid}; {name} is terminal."
+        actions = self.environment.action_names[update.next_state] or ("every action at",)
+
+        def format_row(values: Sequence[float]) -> str:
+            return format_values(dict(zip(actions, values, strict=False)), digits)
+
+        sentences = [f"{paid}; {name} has {format_row(update.next_action_values)}."]
+        if update.other_action_values:
+            sentences.append(f"The other table has {format_row(update.other_action_values)}.")
             if update.next_action_values.count(max(update.next_action_values)) > 1:
                 sentences.append(f"A tie goes to {actions[update.next_action]}.")
-        if learner.uses_next_action:
+        elif update.next_action != NO_ACTION:
             sentences.append(f"Next action: {actions[update.next_action]}.")
-        for parameter in learner.target_parameters:
-            value = format_number(learner.get_value(parameter), digits)
+        for parameter in context.learner.target_parameters:
+            value = format_number(context.learner.get_value(parameter), digits)
             sentences.append(f"{parameter.label} = {value}.")
         return " ".join(sentences)
 
     @override
     def compute_printed_target(self, update: _Update, context: UpdateContext, digits: int) -> float:
         assert isinstance(update, ControlUpdate)
-        learner = cast("ControlAlgorithm", context.learner)
-        gamma = round_as_printed(update.gamma, digits)
-        if learner.waits_for_episode_end:
-            rewards = _list_rewards(update, context.recent)
-            rewards = rewards if 0 < len(rewards) <= _MAX_GIVEN_REWARD_COUNT else [update.target]
-            return sum(gamma**k * round_as_printed(each, digits) for k, each in enumerate(rewards))
-        values = [round_as_printed(value, digits) for value in self._list_next_values(update)]
-        selected = round_as_printed(update.next_value, digits)
-        next_value = learner.compute_next_value(SCALAR_BACKEND, values, selected)
-        return round_as_printed(update.reward, digits) + gamma * float(next_value)
+        values = [round_as_printed(value, digits) for value in self._list_read_values(update)]
+        next_value = self._recompute_next_value(context.learner, update, values)
+        return compute_printed_target(update, update.rewards, next_value, digits)
 
     @override
     def recompute_target(
         self, learner: MDPAlgorithm, update: _Update, estimates: FloatArray
     ) -> float:
-        if not (
-            isinstance(update, ControlUpdate)
-            and isinstance(learner, ControlAlgorithm)
-            and learner.horizon
-        ):
+        if not isinstance(update, ControlUpdate):
             return update.target
-        values = estimates[: len(self.environment.names)][
-            self.environment.pair_states == update.next_state
-        ].tolist()
-        values = values or self._list_next_values(update)
-        return update.reward + update.gamma * float(
-            learner.compute_next_value(SCALAR_BACKEND, values, values[update.next_action])
-        )
+        mdp = self.environment
+        values = estimates[: len(mdp.names)][mdp.pair_states == update.next_state].tolist()
+        change = self._recompute_next_value(learner, update, values) - update.next_value
+        return update.target + update.discount * change
 
     @override
     def list_misconception_learners(
@@ -252,58 +192,55 @@ class ControlExplainer(Explainer[TabularMDP, MDPAlgorithm, _Update]):
     ) -> Iterator[tuple[Misconception, Algorithm]]:
         if not isinstance(learner, ControlAlgorithm):
             return
-        for algorithm in list_algorithms(ControlAlgorithm):
-            other = algorithm(
-                **{each.attribute: learner.get_value(each) for each in ControlAlgorithm.parameters}
-            )
-            if other.waits_for_episode_end:
-                yield Misconception.USED_RETURN, other
-            elif learner.waits_for_episode_end:
-                yield Misconception.USED_TD_TARGET, other
-            elif other.table_count == 1:
-                yield Misconception.WRONG_ACTION, other
+        settings = {each.attribute: learner.get_value(each) for each in ControlAlgorithm.parameters}
+        yield Misconception.USED_RETURN, MonteCarloControl(**settings)
+        for algorithm in (Sarsa, QLearning, ExpectedSarsa):
+            if learner.horizon != 1:
+                yield Misconception.USED_TD_TARGET, algorithm(**settings)
+            elif algorithm.target_formula != learner.target_formula:
+                yield Misconception.WRONG_ACTION, algorithm(**settings)
 
     @override
     def list_wrong_targets(self, update: _Update, context: UpdateContext) -> Iterator[WrongTarget]:
         assert isinstance(update, ControlUpdate)
-        if context.learner.waits_for_episode_end:
-            if rewards := _list_rewards(update, context.recent):
-                yield Misconception.OMITTED_GAMMA, sum(rewards)
-                yield Misconception.REWARD_ONLY, rewards[0]
-            return
-        yield Misconception.OMITTED_GAMMA, update.reward + update.next_value
-        yield Misconception.REWARD_ONLY, update.reward
+        mdp = self.environment
+        count = len(mdp.action_names[update.next_state]) * update.bootstraps
+        read_pairs = []
+        for action, value in enumerate(update.next_action_values[:count]):
+            if value == update.next_value:
+                read_pairs.append(mdp.get_pair(update.next_state, action))
+            else:
+                yield Misconception.WRONG_ACTION, update.reward_sum + update.discount * value
+        if update.rewards:
+            is_terminal = update.terminated and update.bootstraps
+            yield from list_miscalculated_targets(
+                update, update.rewards, is_terminal, read_pairs, context
+            )
+
+    def _describe_ending(self, update: ControlUpdate) -> str:
+        mdp = self.environment
         if update.terminated:
-            for value in list_supposed_terminal_values(context.learner, update, update.reward):
-                yield Misconception.VALUED_TERMINAL, update.reward + update.gamma * value
-        for action, value in enumerate(self._list_next_values(update)):
-            if value != update.next_value:
-                yield Misconception.WRONG_ACTION, update.reward + update.gamma * value
-            elif self.environment.action_names[update.next_state]:
-                pair = self.environment.get_pair(update.next_state, action)
-                for stale_value in list_stale_values(context.history, pair):
-                    yield Misconception.STALE_VALUE, update.reward + update.gamma * stale_value
+            is_goal = isinstance(mdp, GridWorld) and mdp.cells[update.next_state] == Cell.GOAL
+            return "the goal is worth 0" if is_goal else "a terminal state is worth 0"
+        if update.truncated and update.step <= mdp.given_step_count:
+            return "cut off here, and still bootstraps"
+        step_count = format_count(mdp.episode_step_limit or 0, "step")
+        return f"cut off after {step_count}, and still bootstraps" * update.truncated
 
-    def _is_goal(self, state: int) -> bool:
-        return (
-            isinstance(self.environment, GridWorld) and self.environment.cells[state] == Cell.GOAL
+    def _list_read_values(self, update: ControlUpdate) -> Sequence[float]:
+        """Return the action values from which `update`'s target took its next value."""
+        count = self.environment.action_counts[update.next_state]
+        return update.other_action_values or update.next_action_values[:count]
+
+    def _recompute_next_value(
+        self, learner: Algorithm, update: ControlUpdate, values: Sequence[float]
+    ) -> float:
+        """Return the next value that `update` would have had, had it read `values`."""
+        if not (update.bootstraps and values and isinstance(learner, ControlAlgorithm)):
+            return update.next_value
+        learner = replace(learner, epsilon=update.epsilon)
+        old, new = (
+            sumprod(learner.list_target_weights(each, update.next_action), each)
+            for each in (self._list_read_values(update), values)
         )
-
-    def _list_next_values(self, update: ControlUpdate) -> list[float]:
-        return update.next_action_values[: self.environment.action_counts[update.next_state]]
-
-    def _list_other_values(self, update: ControlUpdate, context: UpdateContext) -> list[float]:
-        simulation = cast("ControlSimulation", context.timeline.simulation)
-        values: list[float] = simulation.get_tables(context.learner_index)[
-            1 - update.table, update.next_state
-        ].tolist()
-        return values
-
-
-def _list_rewards(update: ControlUpdate, recent: Rollout) -> list[float]:
-    """Return the rewards of `update`'s return, or [] unless `recent` has all of them."""
-    moves = recent.moves[0]
-    rewards: list[float] = moves.reward[
-        slice(*moves.step.searchsorted([update.visit_step, update.step + 1]))
-    ].tolist()
-    return rewards if len(rewards) == update.step - update.visit_step + 1 else []
+        return update.next_value + (new - old)

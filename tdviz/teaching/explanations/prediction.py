@@ -22,9 +22,7 @@ from tdviz.core.formatting import (
     PRINT_DIGITS,
     format_count,
     format_number,
-    format_operand,
     format_signed,
-    format_superscript,
     is_printed_exactly,
     round_as_printed,
 )
@@ -42,12 +40,15 @@ from tdviz.teaching.explanations.base import (
     write_update,
 )
 from tdviz.teaching.explanations.planning import ExpectedUpdate, create_planning_rule
+from tdviz.teaching.explanations.targets import (
+    compute_printed_target,
+    explain_target,
+    list_miscalculated_targets,
+)
 from tdviz.teaching.formula import Formula, Role, Term, create_rule
 from tdviz.teaching.misconceptions import (
     Misconception,
     WrongTarget,
-    list_stale_values,
-    list_supposed_terminal_values,
 )
 
 _MAX_GIVEN_REWARD_COUNT = 8
@@ -108,7 +109,10 @@ class PredictionExplainer(Explainer[MarkovRewardProcess, PredictionAlgorithm, Re
                 is_exact=is_printed_exactly(update.new, digits),
                 note=f"was {format_number(update.old, digits)}",
             )
-        target, note = self._explain_target(learner, update, recent, digits)
+        next_name = self.environment.names[update.next_state]
+        symbols = learner.get_target_formula(update.reward_count).replace("S′", next_name)
+        rewards = _list_rewards(update, recent) if 1 < update.reward_count <= MAX_TERM_COUNT else []
+        target, note = explain_target(update, symbols, rewards, learner.horizon is not None, digits)
         if not isinstance(learner, TraceAlgorithm):
             return write_update(subject, update, target, digits, note)
         operands = (update.alpha, update.eligibility_trace)
@@ -139,25 +143,6 @@ class PredictionExplainer(Explainer[MarkovRewardProcess, PredictionAlgorithm, Re
             Term("=" if is_exact else "≈"),
             Term(format_number(new), Role.NEW),
         )
-
-    def _explain_target(
-        self, learner: PredictionAlgorithm, update: ReturnUpdate, recent: Rollout, digits: int
-    ) -> tuple[Factor, str]:
-        count = update.reward_count
-        rewards = _list_rewards(update, recent) if 1 < count <= MAX_TERM_COUNT else []
-        total = format_number(update.reward_sum, digits)
-        summary = f"the discounted sum of {format_count(count, 'reward')}"
-        terms = format_discounted_sum(rewards, update.gamma, digits)
-        symbols = learner.get_target_formula(count)
-        if learner.horizon is None:
-            note = f"G = {terms or summary}" if count > 1 else "G is the last reward alone"
-            return Factor(symbols, total, (update.reward_sum, update.gamma)), note
-        symbols = symbols.replace("S′", self.environment.names[update.next_state])
-        discount = format_number(update.discount, digits)
-        numbers = f"{terms or total} + {discount} × {format_operand(update.next_value, digits)}"
-        operands = (*(rewards or [update.reward_sum]), update.discount, update.next_value)
-        note = f"{total} is {summary}" if count > 1 and not rewards else ""
-        return Factor(symbols, numbers, (*operands, update.gamma)), note
 
     @override
     def explain_waiting(
@@ -215,12 +200,11 @@ class PredictionExplainer(Explainer[MarkovRewardProcess, PredictionAlgorithm, Re
     def compute_printed_target(
         self, update: ReturnUpdate, context: UpdateContext, digits: int
     ) -> float:
-        gamma = round_as_printed(update.gamma, digits)
         rewards = _list_rewards(update, context.recent)
-        if not rewards or np.count_nonzero(rewards) > _MAX_GIVEN_REWARD_COUNT:
-            rewards = [update.reward_sum]
-        total = sum(gamma**k * round_as_printed(reward, digits) for k, reward in enumerate(rewards))
-        return total + gamma**update.reward_count * round_as_printed(update.next_value, digits)
+        rewards = rewards if np.count_nonzero(rewards) <= _MAX_GIVEN_REWARD_COUNT else []
+        return compute_printed_target(
+            update, rewards, round_as_printed(update.next_value, digits), digits
+        )
 
     @override
     def recompute_target(
@@ -262,15 +246,11 @@ class PredictionExplainer(Explainer[MarkovRewardProcess, PredictionAlgorithm, Re
         steps = steps[steps.step >= update.visit_step]
         if not len(steps) or steps.step[0] != update.visit_step:
             return
-        rewards = steps.reward[: update.reward_count]
-        yield Misconception.OMITTED_GAMMA, float(rewards.sum()) + update.next_value
-        yield Misconception.OMITTED_GAMMA, update.reward_sum + update.next_value
-        yield Misconception.REWARD_ONLY, float(rewards[0])
-        for value in list_stale_values(context.history, update.next_state):
-            yield Misconception.STALE_VALUE, update.reward_sum + update.discount * value
-        if self.environment.is_terminal[update.next_state]:
-            for value in list_supposed_terminal_values(context.learner, update, float(rewards[-1])):
-                yield Misconception.VALUED_TERMINAL, update.reward_sum + update.discount * value
+        rewards = steps.reward[: update.reward_count].tolist()
+        is_terminal = bool(self.environment.is_terminal[update.next_state])
+        yield from list_miscalculated_targets(
+            update, rewards, is_terminal, [update.next_state], context
+        )
         if context.learner.horizon is None:
             next_value = timeline.simulation.get_estimates(context.learner_index)[
                 steps.next_state[0]
@@ -286,13 +266,3 @@ def _list_rewards(update: ReturnUpdate, recent: Rollout) -> list[float]:
     rows = slice(*recent.transitions.step.searchsorted([update.visit_step, update.end_step + 1]))
     rewards: list[float] = recent.transitions.reward[rows].tolist()
     return rewards if len(rewards) == update.reward_count else []
-
-
-def format_discounted_sum(rewards: list[float], gamma: float, digits: int) -> str:
-    """Return "1 + 0.5 × 1 + 0.5² × 1", with `gamma` left out when it is 1."""
-    terms = [format_number(reward, digits) for reward in rewards[:1]]
-    for power, reward in enumerate(rewards[1:], 1):
-        factor = format_number(gamma, digits) + (format_superscript(power) if power > 1 else "")
-        operand = format_operand(reward, digits)
-        terms.append(operand if gamma == 1 else f"{factor} × {operand}")
-    return " + ".join(terms)

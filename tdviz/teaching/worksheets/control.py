@@ -72,27 +72,18 @@ def describe_conventions(exercise: Exercise) -> str:
         )
     if not isinstance(learner, ControlAlgorithm):
         return ""
-    if learner.waits_for_episode_end:
-        return " Update only the first visit of each action in an episode."
-    if learner.table_count == 1:
-        return ""
     ties = ", ".join(_list_tie_breaks(exercise))
-    return (
-        " Each row names the table to update. An estimate is the mean of the two tables."
-        + f" In the target, a tie goes to {ties}." * bool(ties)
-    )
+    conventions = f" {learner.conventions}" * bool(learner.conventions)
+    return conventions + f" In the target, a tie goes to {ties}." * bool(ties)
 
 
 def _list_tie_breaks(exercise: Exercise) -> Iterator[str]:
     """Yield each random choice of A′ among tied actions that the other table values unequally."""
-    updates = cast("Updates[ControlUpdate]", exercise.updates)
-    simulations = exercise.iterate_simulations((updates.step - 1).tolist())
-    for update, simulation in zip(updates, simulations, strict=True):
-        assert isinstance(simulation, ControlSimulation)
-        mdp = simulation.environment
-        rows = simulation.get_tables(0)[:, update.next_state]
-        is_tied = find_best_actions(rows[update.table], mdp.noise_floor)
-        if np.ptp(rows[1 - update.table, is_tied]):
+    mdp = cast("TabularMDP", exercise.config.environment)
+    for update in cast("Updates[ControlUpdate]", exercise.updates):
+        others = np.array(update.other_action_values)
+        is_tied = find_best_actions(np.array(update.next_action_values), mdp.noise_floor)
+        if len(others) and np.ptp(others[is_tied[: len(others)]]):
             yield f"{mdp.action_names[update.next_state][update.next_action]} at step {update.step}"
 
 

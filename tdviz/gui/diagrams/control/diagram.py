@@ -156,7 +156,7 @@ class ControlDiagram(SteerableDiagram):
             return
         positions = cast("ControlTable", model.table).node_positions
         # The geometry has a row for one true value. Each further one takes an estimate's row.
-        value_count = sum(model.simulation.learners[each].table_count for each in printed)
+        value_count = sum(len(self.simulation.get_tables(each)) for each in printed)
         value_count += truth_count - 1
         self._geometry = geometry = compute_graph_geometry(
             mdp, positions, self._picture_area, self.theme, value_count, mdp.has_model

@@ -134,10 +134,10 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
         return frame
     algorithm = cast("ControlAlgorithm", learner)
     frame = replace(
-        frame, error_text=f"{'δ =' if learner.horizon else 'error'} {format_signed(update.error)}"
+        frame, error_text=f"{'δ =' if update.bootstraps else 'error'} {format_signed(update.error)}"
     )
     count = len(mdp.action_names[update.next_state])
-    if update.terminated or not count or learner.waits_for_episode_end:
+    if update.terminated or not count or not update.bootstraps:
         return frame
     shares = algorithm.list_target_weights(update.next_action_values[:count], update.next_action)
     pairs = {
@@ -149,7 +149,7 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
 def count_board_tables(simulation: ControlSimulation, index: int) -> int:
     """Return how many tables of action values a grid may print. A planner estimates V alone."""
     learner = simulation.learners[index]
-    return 0 if learner.is_planner else learner.table_count
+    return 0 if learner.is_planner else len(simulation.get_tables(index))
 
 
 def describe_warning(frame: ControlFrame) -> str:
