@@ -11,13 +11,16 @@ from tdviz.core.formatting import format_number, format_subscript
 from tdviz.core.records import LinearUpdate, Update
 from tdviz.environments.baird import STATE_COUNT, WEIGHT_COUNT
 from tdviz.gui.diagrams.token import draw_token
-from tdviz.gui.diagrams.value_node import Fill, ValueNode, ValueScale
+from tdviz.gui.diagrams.value_node import Fill, ValueNode
+from tdviz.gui.diagrams.value_scale import ValueScale, measure_marks
 from tdviz.gui.models.controller import PanelController
-from tdviz.gui.painting.canvas import RIGHT, Canvas, ease_progress
+from tdviz.gui.painting.canvas import RIGHT, Canvas, create_rect, ease_progress
 from tdviz.gui.painting.pixmap_cache import PixmapCache
 from tdviz.gui.widgets.base import PanelCanvas
 from tdviz.simulation.linear.runner import get_features
 from tdviz.simulation.linear.simulation import LinearSimulation
+
+_MARK_SIZE = 13
 
 
 class BairdDiagram(PanelCanvas):
@@ -32,13 +35,20 @@ class BairdDiagram(PanelCanvas):
         return cast("LinearAlgorithm", self.model.selected_learner)
 
     @property
+    def _gutter_width(self) -> float:
+        return measure_marks(self.theme, 0, _MARK_SIZE).real
+
+    @property
+    def _pitch(self) -> float:
+        return (self.width() - self._gutter_width) / STATE_COUNT
+
+    @property
     def _radius(self) -> float:
-        return min(0.33 * self.width() / STATE_COUNT, 0.17 * self.height())
+        return min(0.33 * self._pitch, 0.17 * self.height())
 
     def _get_center(self, state: int) -> complex:
-        return complex(
-            (state + 0.5) * self.width() / STATE_COUNT, self.theme.to_pixels(42) + self._radius
-        )
+        x = self._gutter_width + (state + 0.5) * self._pitch
+        return complex(x, self.theme.to_pixels(42) + self._radius)
 
     def _get_weight_box(self, weight: int) -> QRectF:
         to_pixels = self.theme.to_pixels
@@ -105,7 +115,12 @@ class BairdDiagram(PanelCanvas):
         previous = model.playback.previous
         color = colors.get_learner_color(model.selected_index)
         final_values = {each: simulation.get_estimates(each) for each in model.shown_indices}
-        scale = ValueScale.from_values(simulation.true_values, list(final_values.values()))
+        greatest_initial_value = simulation.get_error_scale(model.selected_index)
+        scale = ValueScale.from_values(np.array([greatest_initial_value]))
+        scale = scale.widen_to(np.concatenate(list(final_values.values())))
+        size = measure_marks(theme, radius, _MARK_SIZE)
+        beside = self._get_center(0) - radius - size.real / 2 - 0.15 * self._pitch
+        scale.draw_marks(canvas, create_rect(beside, size.real, size.imag), radius, _MARK_SIZE)
         true_values = model.true_values
         remaining = 1 - ease_progress(progress, 0.4)
         levels = {
@@ -121,11 +136,11 @@ class BairdDiagram(PanelCanvas):
             is_updated = update is not None and state == update.state
             node = ValueNode(center, radius, scale, fills, true_values[state], color, is_updated)
             node.draw_node(canvas, self._pixmap_cache, state)
-            size = theme.fit_font_size(
-                text := format_number(value), self.width() / STATE_COUNT - 6, 17, 9, True
+            text_size = theme.fit_font_size(
+                text := format_number(value), self._pitch - 6, 17, 9, True
             )
             canvas.draw_text(
-                center - 1j * (radius + theme.to_pixels(15)), text, size, color, bold=True
+                center - 1j * (radius + theme.to_pixels(15)), text, text_size, color, bold=True
             )
         if isinstance(update, LinearUpdate):
             position = self._get_center(update.next_state) + radius * (0.7 - 0.7j)
@@ -136,7 +151,7 @@ class BairdDiagram(PanelCanvas):
         theme = self.theme
         colors = canvas.colors
         weights = cast("LinearSimulation", model.simulation).get_weights(model.selected_index)
-        scale = ValueScale.from_values(np.zeros(1), [weights])
+        scale = ValueScale.from_values(weights)
         tint = colors.get_tint(colors.get_learner_color(model.selected_index), 0.6)
         for weight, value in enumerate(
             weights[: WEIGHT_COUNT if self._learner.approximation else STATE_COUNT].tolist()

@@ -1,54 +1,16 @@
-"""A state as a circle that fills to its estimate. All nodes of a diagram share one scale."""
+"""A state as a circle that fills from a zero line to its estimate. A negative fill is hatched."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QLineF, QRectF
 
-from tdviz.core.arrays import FloatArray
+from tdviz.gui.diagrams.value_scale import ValueScale
 from tdviz.gui.painting.canvas import Canvas, create_rect
 from tdviz.gui.painting.pixmap_cache import PixmapCache
-from tdviz.gui.plotting.figure import round_up
 
-
-@dataclass(frozen=True)
-class ValueScale:
-    low: float
-    high: float
-
-    @classmethod
-    def from_values(cls, true_values: FloatArray, estimates: Sequence[FloatArray]) -> ValueScale:
-        """Return a scale that follows `true_values`, and grows in jumps to hold `estimates`."""
-        finite_truth, values = (
-            each[np.abs(each) < 1e300] for each in (true_values, np.concatenate(estimates))
-        )
-        extents = []
-        for sign in (-1, 1):
-            true_value, largest = (
-                float((sign * each).max(initial=0)) for each in (1.17 * finite_truth, values)
-            )
-            extents.append(true_value if largest <= true_value else round_up(largest))
-        below, above = extents
-        min_extent = 0.2 * max(extents)  # a smaller extent would show nothing
-        return cls(
-            -max(below, min_extent) if below else 0,
-            (max(above, min_extent) if above else 0) if min_extent else 1,
-        )
-
-    def normalize_value(self, value: float) -> float:
-        """Return where `value` lies on the scale, from 0 to 1."""
-        return (
-            0.0
-            if math.isnan(value)
-            else min(1, max(0, (value - self.low) / (self.high - self.low)))
-        )
-
-    def denormalize_value(self, share: float) -> float:
-        """Return the value at `share`, from 0 to 1, of the scale."""
-        return self.low + min(1, max(0, share)) * (self.high - self.low)
+_HATCH_PITCH = 8  # along a level
 
 
 class Fill(NamedTuple):
@@ -82,7 +44,7 @@ class ValueNode(NamedTuple):
         pixmap_cache.draw_part(canvas, ("rim", state), outline, box, self._draw_outline)
 
     def _get_level(self, value: float) -> float:
-        return self.center.imag + self.radius * (1 - 2 * self.scale.normalize_value(value))
+        return self.scale.map_value(value, self.center, self.radius)
 
     def _get_chord(self, y: float) -> tuple[float, float]:
         """Where a level meets the rim."""
@@ -100,7 +62,7 @@ class ValueNode(NamedTuple):
         for index, fill in enumerate(self.fills):
             left = center.real - radius + index * width
             y = self._get_level(fill.value)
-            starts = [(zero_level, 0.3)] + (
+            starts = [(zero_level, 0.12 if fill.value < 0 else 0.3)] + (
                 [] if fill.old is None else [(self._get_level(fill.old), 0.55)]
             )
             for start, strength in starts:
@@ -108,11 +70,37 @@ class ValueNode(NamedTuple):
                     band = QRectF(left, min(start, y), width, abs(y - start))
                     with canvas.open_layer(clip=band):
                         canvas.draw_circle(center, radius, colors.get_tint(fill.color, strength))
+            if y > zero_level:
+                self._draw_hatching(
+                    canvas, QRectF(left, zero_level, width, y - zero_level), fill.color
+                )
             start, end = self._get_chord(y)
             if (length := min(end, left + width) - max(start, left)) > 0:
                 canvas.fill_rect(
                     QRectF(max(start, left), y - thickness / 2, length, thickness), fill.color
                 )
+
+    def _draw_hatching(self, canvas: Canvas, band: QRectF, color: str) -> None:
+        """Draw diagonals across the part of `band` within the rim."""
+        x = self.center.real
+        y = self.center.imag
+        pitch = canvas.theme.get_stroke_width(_HATCH_PITCH)
+        count = int(math.sqrt(2) * self.radius / pitch)
+        lines = []
+        for index in range(-count, count + 1):
+            # The diagonal is (x + offset + t, y + offset − t), and meets the rim at t = ±reach.
+            offset = index * pitch / 2
+            reach = math.sqrt(max(0, self.radius**2 / 2 - offset**2))
+            start = max(-reach, band.left() - x - offset, y + offset - band.bottom())
+            end = min(reach, band.right() - x - offset, y + offset - band.top())
+            if start < end:
+                lines.append(
+                    QLineF(
+                        x + offset + start, y + offset - start, x + offset + end, y + offset - end
+                    )
+                )
+        canvas.set_style(None, color, 1)
+        canvas.painter.drawLines(lines)
 
     def _draw_outline(self, canvas: Canvas) -> None:
         def draw_level(value: float, color: str, width: float, dashed: bool) -> None:
@@ -120,8 +108,7 @@ class ValueNode(NamedTuple):
             if right > left:
                 canvas.draw_line(complex(left, y), complex(right, y), color, width, dashed)
 
-        if self.scale.low < 0:
-            draw_level(0, canvas.colors.edge, 1, False)
+        draw_level(0, canvas.colors.muted, 1.2, False)
         if math.isfinite(self.true_value):
             draw_level(self.true_value, canvas.colors.foreground, 1.3, True)
         canvas.draw_circle(self.center, self.radius, None, self.outline, 3.2 if self.bold else 1.8)

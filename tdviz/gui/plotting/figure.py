@@ -78,12 +78,12 @@ class Figure:
             yield format_csv((escape_spreadsheet_text(each.name), *row) for row in rows)
 
 
-def round_up(value: float) -> float:
+def round_up(value: float, mantissas: Sequence[float] = _ROUND_MANTISSAS) -> float:
     """Return the next round number. Ranges grow in such jumps, so axes are seldom redrawn."""
     value = min(max(value, 1 / _MAX_MAGNITUDE), _MAX_MAGNITUDE)
     power = 10.0 ** math.floor(math.log10(value))
     return next(
-        mantissa * power for mantissa in _ROUND_MANTISSAS if mantissa * power >= value * (1 - 1e-12)
+        mantissa * power for mantissa in mantissas if mantissa * power >= value * (1 - 1e-12)
     )
 
 

@@ -17,7 +17,7 @@ from tdviz.gui.diagrams.control.graph_drawing import GraphDrawing, draw_routes
 from tdviz.gui.diagrams.control.graph_geometry import compute_graph_geometry
 from tdviz.gui.diagrams.control.grid_cells import CellPainter
 from tdviz.gui.diagrams.control.grid_drawing import arrange_boards
-from tdviz.gui.diagrams.value_node import Fill, ValueNode, ValueScale
+from tdviz.gui.diagrams.value_scale import ValueScale
 from tdviz.gui.figures.topology import find_line
 from tdviz.gui.painting.pixmap_cache import PixmapCache
 from tdviz.gui.printing.pages import PdfPages
@@ -25,7 +25,7 @@ from tdviz.simulation.control.simulation import ControlSimulation
 from tdviz.teaching.worksheets.worksheet import Worksheet
 
 _ARMS_PER_ROW = 10
-_SCALE = ValueScale(0, 1)  # any will do: the nodes are empty, so that no level crosses a number
+_SCALE = ValueScale(0, 1)  # unused: a worksheet's nodes show no levels
 
 
 def draw_problem(pages: PdfPages, sheet: Worksheet) -> bool:
@@ -98,10 +98,7 @@ def _draw_arms(pages: PdfPages, names: tuple[str, ...], values: list[float]) -> 
             position = complex(
                 box.center().x() + pitch * (index - (len(row) - 1) / 2), box.center().y()
             )
-            fill = Fill(colors.accent, 0)
-            ValueNode(position, 26, _SCALE, [fill], np.nan, fill.color, False).draw_node(
-                canvas, PixmapCache(), index
-            )
+            canvas.draw_circle(position, 26, colors.panel, colors.accent, 1.8)
             size = pages.theme.fit_font_size(name, pitch - 6, 17, 10, True)
             canvas.draw_text(
                 position - 42j, name, size, colors.foreground, bold=True, available_width=pitch - 6
@@ -110,6 +107,6 @@ def _draw_arms(pages: PdfPages, names: tuple[str, ...], values: list[float]) -> 
                 position + 43j,
                 format_number(values[first + index], PRINT_DIGITS),
                 17,
-                fill.color,
+                colors.accent,
                 bold=True,
             )

@@ -44,8 +44,9 @@ def test_chain_labels(chain_driver):
     assert list_column_texts(diagram, "A") == ["A", "2.75", "true 1"]
     assert list_column_texts(diagram, "B") == ["B", "2", "true 6"]
     assert "δ = −5" in diagram.texts
-    xs = [diagram.find_text(text).center.real for text in ("A", "−2", "B", "+6", "C")]
-    assert xs == sorted(xs)
+    labels = [each for each in diagram.shapes if each.text and each.fill == LIGHT.foreground]
+    labels.sort(key=lambda each: each.center.real)
+    assert [each.text for each in labels] == ["A", "−2", "B", "+6", "C"]
     assert diagram.find_text("−2").fill == LIGHT.target
 
 
@@ -62,7 +63,7 @@ def test_chain_arrows_and_token(chain_driver):
 
 def test_chain_levels_and_true_values_share_one_scale(chain_driver):
     diagram = Recording(chain_driver["chain.view"])
-    bottom = diagram.find_shapes(tag="circle", stroke=BLUE)[0].bottom
+    bottom = diagram.find_shapes(stroke=LIGHT.muted, text="")[0].bottom  # the zero line
     levels = diagram.find_shapes(tag="rect", fill=BLUE)
     true_lines = [
         line for line in diagram.find_shapes(stroke=LIGHT.foreground) if line.stroke_width < 2

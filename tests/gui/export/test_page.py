@@ -54,7 +54,8 @@ def read_drawn_texts(page, slot):
 
 
 def assert_values_are_drawn(page, values):
-    numbers = [text for text in read_drawn_texts(page, "picture") if text[0].isdigit()]
+    zero_mark, *numbers = [text for text in read_drawn_texts(page, "picture") if text[0].isdigit()]
+    assert zero_mark == "0"
     assert list(map(float, numbers)) == pytest.approx(list(values.values()), abs=5e-4)
 
 

@@ -55,7 +55,8 @@ def test_a_node_fills_to_its_share_of_the_scale(open_driver):
     view = driver["chain.view"]
     image = view.grab().toImage()
     radius = view.chain_geometry.radius
-    level = driver.get_node_center("W") + 1j * radius * (1 - 2 * view.scale.normalize_value(1.5))
+    center = driver.get_node_center("W")
+    level = complex(center.real, view.scale.map_value(1.5, center, radius))
     assert image.pixelColor(to_pixel(level + 5j)) == QColor(
         LIGHT.get_tint(LIGHT.get_learner_color(0), 0.3)
     )

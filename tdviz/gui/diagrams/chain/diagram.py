@@ -17,8 +17,9 @@ from tdviz.gui.diagrams.chain.frame import create_frame
 from tdviz.gui.diagrams.chain.geometry import ChainGeometry
 from tdviz.gui.diagrams.chain.labels import NodeRows
 from tdviz.gui.diagrams.chain.layout import compute_geometry
+from tdviz.gui.diagrams.chain.scale_plan import plan_scale
 from tdviz.gui.diagrams.steerable import SteerableDiagram
-from tdviz.gui.diagrams.value_node import ValueScale
+from tdviz.gui.diagrams.value_scale import ValueScale
 from tdviz.gui.models.controller import PanelController
 from tdviz.gui.painting.canvas import LEFT, Canvas, to_complex
 from tdviz.gui.painting.pixmap_cache import PixmapCache
@@ -29,6 +30,7 @@ from tdviz.simulation.config import Steering
 from tdviz.simulation.prediction.simulation import PredictionSimulation
 
 _DRAG_THRESHOLD = 5  # pixels before a press becomes a drag
+_WIDE_SAMPLE_COUNT = 500  # a scale stays widened for this many of the run's samples
 
 
 class ChainDiagram(SteerableDiagram):
@@ -54,6 +56,7 @@ class ChainDiagram(SteerableDiagram):
         rows = NodeRows(
             value_count=shown_count if shown_count <= MAX_VALUE_ROW_COUNT else 1,
             has_trace=isinstance(self.model.selected_learner, TraceAlgorithm),
+            has_scale=True,
         )
         key = (self.model.environment, stated_positions, self.size(), self.theme.layout_key, rows)
         if key != self._geometry_key:
@@ -70,10 +73,14 @@ class ChainDiagram(SteerableDiagram):
 
     @property
     def scale(self) -> ValueScale:
-        return self._drag_scale or ValueScale.from_values(
-            self.simulation.true_values,
-            [self.simulation.get_estimates(each) for each in self.model.shown_indices],
-        )
+        """The planned scale, widened to hold the shown estimates of now and of the recent past."""
+        if self._drag_scale:
+            return self._drag_scale
+        simulation = self.simulation
+        shown = self.model.shown_indices
+        recent = self.model.samples["values"][-_WIDE_SAMPLE_COUNT:, shown]
+        values = np.concatenate([recent.ravel(), *map(simulation.get_estimates, shown)])
+        return plan_scale(simulation.environment, simulation.learners).widen_to(values)
 
     @override
     def draw_content(self, canvas: Canvas) -> None:
@@ -130,19 +137,16 @@ class ChainDiagram(SteerableDiagram):
             )
         elif self._drag_scale or abs(position - self._press[1]) > _DRAG_THRESHOLD:
             state = self._press[0]
-            self._drag_scale = self.scale
+            self._drag_scale = scale = self.scale
             if not self.simulation.environment.is_terminal[state]:
-                share = (self.chain_geometry.centers[state].imag - position.imag) / (
-                    2 * self.chain_geometry.radius
-                ) + 0.5
-                digits = 2 - int(
-                    np.floor(np.log10(self._drag_scale.high - self._drag_scale.low) + 0.5)
-                )
-                self.controller.drag_value(
-                    Steering.ESTIMATE,
-                    state,
-                    round(self._drag_scale.denormalize_value(share), digits) + 0.0,
-                )
+                geometry = self.chain_geometry
+                if geometry.uses_bars:
+                    share = (geometry.field.bottom() - position.imag) / geometry.field.height()
+                    value = float(np.interp(share, (0, 1), scale.ends))
+                else:
+                    value = scale.unmap_y(position.imag, geometry.centers[state], geometry.radius)
+                digits = 2 - int(np.floor(np.log10(scale.high - scale.low) + 0.5))
+                self.controller.drag_value(Steering.ESTIMATE, state, round(value, digits) + 0.0)
 
     @override
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

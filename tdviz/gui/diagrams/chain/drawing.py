@@ -46,6 +46,7 @@ class ChainDrawing:
 
     def draw_chain(self) -> None:
         """Draw everything that `draw_edges` does not."""
+        self._draw_scale()
         draw_paid_edges(self.canvas, self.geometry, self.frame)
         for state in range(len(self.geometry.centers)):
             if self.frame.chain.is_terminal[state]:
@@ -56,6 +57,15 @@ class ChainDrawing:
         draw_flow(self.canvas, self.geometry, self.frame)
         radius = min(self.canvas.theme.to_pixels(10), 0.26 * self.geometry.radius)
         draw_token(self.canvas, self._get_token_path(), self.frame.move_progress, radius)
+
+    def _draw_scale(self) -> None:
+        if (box := self.geometry.scale_box) is None:
+            return
+        scale = self.frame.scale
+        size = self.geometry.metrics.sizes.remark
+        paint = partial(scale.draw_marks, box=box, radius=self.geometry.radius, size=size)
+        bounds = box.adjusted(-box.width(), -2, 2, 2)
+        self.pixmap_cache.draw_part(self.canvas, "scale", scale, bounds, paint)
 
     def _draw_terminal(self, state: int) -> None:
         canvas = self.canvas
@@ -77,6 +87,9 @@ class ChainDrawing:
         radius = self.geometry.radius
         center = self.geometry.centers[state]
         color = colors.get_learner_color(frame.selected_index)
+        if self.geometry.scale_box is None:
+            canvas.draw_circle(center, radius, colors.panel, color, 1.8)
+            return
         is_updated = frame.selected.get_old_value(state) is not None
         trace = 0.0 if frame.traces is None else min(1.5, frame.traces[state])
         halo_radius = radius + min(0.18 * radius, canvas.theme.to_pixels(8))

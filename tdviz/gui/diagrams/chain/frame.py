@@ -11,7 +11,7 @@ from tdviz.core.arrays import FloatArray
 from tdviz.core.formatting import format_signed
 from tdviz.core.records import ReturnUpdate, Update
 from tdviz.environments.mrp import MarkovRewardProcess
-from tdviz.gui.diagrams.value_node import ValueScale
+from tdviz.gui.diagrams.value_scale import ValueScale
 from tdviz.gui.models.panel import PanelModel
 from tdviz.gui.models.simulation import MOVE_END, UpdateProgress
 from tdviz.gui.painting.canvas import ease_progress

@@ -32,6 +32,7 @@ class ChainGeometry:
     labels: list[NodeLabel] = dataclasses.field(default_factory=list)
     routes: list[Route] = dataclasses.field(default_factory=list)  # by edge; several may share one
     collision_count: float = 0
+    scale_box: QRectF | None = None  # of the scale's marks; without it, nodes show no levels
 
     @property
     def uses_bars(self) -> bool:

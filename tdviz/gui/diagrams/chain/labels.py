@@ -8,6 +8,7 @@ import numpy as np
 
 from tdviz.core.formatting import format_number, format_signed
 from tdviz.environments.mrp import MarkovRewardProcess
+from tdviz.gui.diagrams.value_scale import measure_marks
 from tdviz.gui.painting.canvas import measure_pill
 from tdviz.gui.theme.theme import Theme
 
@@ -36,6 +37,7 @@ class NodeRows(NamedTuple):
 
     value_count: int = 1
     has_trace: bool = False
+    has_scale: bool = False  # it shows levels, whose scale is marked beside one node
 
 
 class EdgeLabel(NamedTuple):
@@ -74,6 +76,10 @@ class TextMetrics:
     @property
     def error_size(self) -> complex:
         return complex(*measure_pill(self.theme, WIDEST_ERROR, self.sizes.reward))
+
+    def measure_scale(self, radius: float) -> complex:
+        """Return the size of the scale's marks beside a node of `radius`, or 0 without a scale."""
+        return measure_marks(self.theme, radius, self.sizes.remark) if self.rows.has_scale else 0j
 
     def measure_name(self, lines: list[str]) -> complex:
         """Return the size of a name that is wrapped into `lines`."""

@@ -18,6 +18,7 @@ from tdviz.gui.diagrams.chain.labels import (
 )
 from tdviz.gui.diagrams.chain.node_plans import (
     MAX_WRAPPED_LINE_LENGTH,
+    SCALE_GAP,
     NodePlan,
     iterate_plans,
     measure_block,
@@ -83,6 +84,7 @@ def _place_labels(
     straight_edges = [plan.centers[[each.source, each.destination]] for each in edge_labels]
     for points in straight_edges:  # labels keep clear of where the edges will roughly run
         layers.lines.add_path(points)
+    scale_box = _place_scale(chain, plan, layers) if plan.metrics.rows.has_scale else None
     place_label = _place_split_label if plan.is_line else _place_block_label
     placed = [place_label(chain, plan, state, layers) for state in range(len(chain.names))]
     for points in straight_edges:
@@ -99,8 +101,23 @@ def _place_labels(
         list(labels),
         routes,
         collision_count,
+        scale_box,
     )
     return geometry, router
+
+
+def _place_scale(chain: MarkovRewardProcess, plan: NodePlan, layers: Layers) -> QRectF:
+    """Return the box of the scale's marks: before the leftmost node that has space for them."""
+    size = plan.metrics.measure_scale(plan.radius)
+    distances = _list_radii(chain, plan) + plan.metrics.theme.to_pixels(SCALE_GAP) + size.real / 2
+    positions = plan.centers - distances
+    # An outer cell of the area counts as occupied, so a box that touches it is measured smaller.
+    inner_size = size - plan.metrics.theme.to_pixels(8)
+    overlaps = np.add(*(each.measure_boxes(positions, inner_size) for each in layers))
+    is_apart = chain.is_terminal & (not plan.is_line)  # level with no node that has a level
+    position = positions[np.lexsort((positions.imag, positions.real, is_apart, overlaps))[0]]
+    layers.solid.add_box(position, size)
+    return create_rect(position, size.real, size.imag)
 
 
 def _place_split_label(

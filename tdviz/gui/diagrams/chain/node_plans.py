@@ -25,6 +25,8 @@ from tdviz.gui.theme.theme import Theme
 _MAX_RADIUS = 66
 _MIN_RADIUS = 15
 _MAX_NAME_WIDTH = 210
+_LINE_RADIUS_RATIO = 0.275  # of a node's radius to the pitch of a row
+SCALE_GAP = 10  # between a node's rim and the scale's marks
 MAX_WRAPPED_LINE_LENGTH = 12  # a longer line that does not fit one row becomes bars
 _MAX_ARRANGED_COUNT = 24
 
@@ -83,7 +85,13 @@ def _plan_line(
 ) -> NodePlan | None:
     """Return one row, with names above and numbers below, or None if it is too dense."""
     theme = metrics.theme
-    pitch = min(area.width() / len(line), theme.to_pixels(340))
+    # The scale's marks stand before the first node, partly within that node's pitch.
+    gutter = metrics.measure_scale(0).real + theme.to_pixels(SCALE_GAP) * metrics.rows.has_scale
+    pitch = min(
+        area.width() / len(line),
+        (area.width() - gutter) / (len(line) - 0.5 + _LINE_RADIUS_RATIO),
+        theme.to_pixels(340),
+    )
     name_width = pitch - theme.to_pixels(12)
     words = [word for name in chain.names for word in name.split()]
     if max(metrics.numbers_size.real, metrics.measure_name(words).real) > name_width:
@@ -91,10 +99,13 @@ def _plan_line(
     names = [theme.wrap_text(name, name_width, metrics.sizes.name, True) for name in chain.names]
     above = max(metrics.measure_name(lines).imag for lines in names) + theme.to_pixels(22)
     below = metrics.numbers_size.imag + theme.to_pixels(14)
-    radius = min(0.275 * pitch, (area.height() - above - below) / 2, theme.to_pixels(88))
+    radius = min(
+        _LINE_RADIUS_RATIO * pitch, (area.height() - above - below) / 2, theme.to_pixels(88)
+    )
     if radius < theme.to_pixels(_MIN_RADIUS) * (1 if metrics.sizes is SMALL_TEXT else 1.7):
         return None
-    middle = complex(area.center().x(), (area.height() + above - below) / 2)
+    x = max(area.center().x(), area.left() + gutter + radius + pitch * (len(line) - 1) / 2)
+    middle = complex(x, (area.height() + above - below) / 2)
     centers = middle + pitch * (np.argsort(line) - (len(line) - 1) / 2)
     field = create_rect(
         middle,
@@ -139,6 +150,10 @@ def _plan_rows(
             else radius + sizes.real[is_outer].max(initial=0) + theme.to_pixels(16)
             for is_outer in (positions.real < 0.05, positions.real > 0.95)
         )
+        if metrics.rows.has_scale:
+            left = max(
+                left, radius + metrics.measure_scale(0).real + theme.to_pixels(SCALE_GAP + 4)
+            )
         field = fixed_field or area.adjusted(left, top + radius, -right, -bottom - radius)
         gap = np.abs(offsets.real * field.width() + 1j * offsets.imag * field.height())
         fits = field.isValid() and gap.min(initial=math.inf) >= 2 * radius + theme.to_pixels(
