@@ -2,6 +2,7 @@
 
 import random
 import re
+from decimal import Decimal
 
 import pytest
 
@@ -23,6 +24,11 @@ def evaluate_text(text):
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda match: "**" + match[0].translate(SUPERSCRIPTS), text)
     text = text.translate(str.maketrans("−×[]\xa0", "-*() "))
     return eval(re.sub(r"(?<=[\d)]) *\(", " * (", text), {"__builtins__": {"max": max}})
+
+
+def get_last_unit(number_text):
+    """Return the unit of the last digit, if `number_text` is in scientific notation."""
+    return 10.0 ** Decimal(number_text.replace("−", "-")).as_tuple().exponent * ("e" in number_text)
 
 
 def create_random_lesson(algorithm, seed):
@@ -78,6 +84,9 @@ def test_each_equation_gives_its_result(algorithm):
                     scale = sum(float(each) for each in re.findall(NUMBER, text.replace("−", "-")))
                     tolerance = (
                         1e-9 * scale if explanation.is_exact else 10.0 ** (1 - digits) * scale
+                    )
+                    tolerance += (
+                        0 if explanation.is_exact else get_last_unit(explanation.result) / 2
                     )
                     assert evaluate_text(text) == pytest.approx(
                         evaluate_text(explanation.result), abs=tolerance

@@ -106,9 +106,9 @@ class ProblemForm(QDialog):
         self.show_summary("")
         parent_size = self.parentWidget().size() * 0.94  # type: ignore[union-attr]
         self.resize((_SIZE * self.theme.scale).boundedTo(parent_size))
+        self._text.setFocus()
         self.open()
         self.activateWindow()
-        self._text.setFocus()
 
     def show_summary(self, text: str) -> None:
         """Show `text` in place of any error."""
@@ -138,6 +138,13 @@ class ProblemForm(QDialog):
         if isinstance(origin, AmbiguityError):
             self._show_choices(origin.choices)
         self._show_status(f"✗ {message[0].upper()}{message[1:]}", "invalid")
+
+    @override
+    def done(self, result: int) -> None:
+        """A field that is hidden with the focus would keep its caret when the form reopens."""
+        if focused := self.focusWidget():
+            focused.clearFocus()
+        super().done(result)
 
     @override
     def keyPressEvent(self, event: QKeyEvent) -> None:

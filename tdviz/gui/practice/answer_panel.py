@@ -224,6 +224,8 @@ class AnswerPanel(CanvasWidget):
         verdict, rival = result
         self._table.show_cells(texts, verdict.marks)
         self._table.clearSelection()
+        if wrong := [cell for cell, mark in verdict.marks.items() if mark is not Mark.CORRECT]:
+            self._table.scrollTo(self._table.model().index(*wrong[0]))
         if rival is not None:
             message = f"These are not the estimates of {sheet.exercise.describe_method()}."
             self._show_message(

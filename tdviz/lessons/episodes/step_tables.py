@@ -17,6 +17,7 @@ from tdviz.lessons.text.tables import (
     Cell,
     Row,
     iterate_splits,
+    read_keyed_rows,
     read_reward,
     read_table,
 )
@@ -42,6 +43,11 @@ _LOG_ORDERS = (  # for each number of cells, the usual order is first
 def read_step_table(lines: Sequence[Line]) -> list[Episode]:
     """Return the episodes of the table in `lines`, or [] if they hold none. Raises TextError."""
     rows = read_table(lines, _HEADINGS, {"from", "reward"}.issubset) or _read_log(lines)
+    if not rows and (keyed := read_keyed_rows(lines, _HEADINGS)):
+        keys = keyed[0].keys()  # with only s= and r=, each line is an episode
+        rows = (
+            keyed if keys >= {"from", "reward"} and keys & {"to", "episode", "terminated"} else []
+        )
     if not rows:
         _check_unknown_heading(lines)
         return []

@@ -20,6 +20,7 @@ from tdviz.lessons.text.transitions import format_transitions, has_model_heading
 from tdviz.lessons.typed_numbers import format_exact_number
 
 _EPISODES_HEADING = re.compile(r"(?im)^[ \t]*episodes\b[ \t]*:?\n?")
+_FIRST_EPISODE = re.compile(r"(?i)(?<=[\d%|])[ \t\r]*\n\s*\n(?=(?:episode|trajectory|trial)\W*1\b)")
 _TAG = re.compile(r"(?i)[sar]\d*['′]?=")
 _MAX_NAME_TOKEN_COUNT = 8
 
@@ -37,7 +38,7 @@ def read_text(kind: ProblemKind, table: PanelTable) -> str:
 
 def split_model(text: str) -> tuple[str, str]:
     """Return the start of `text` that is a table of transitions, and the episodes after it."""
-    match = _EPISODES_HEADING.search(text)
+    match = _EPISODES_HEADING.search(text) or _FIRST_EPISODE.search(text)
     model = text[: match.start()] if match else text
     if not has_model_heading(model):
         return "", text

@@ -1,20 +1,18 @@
-"""Doubts about the layout of a page: lines that wrap, and columns side by side."""
+"""Doubts about where an episode stops: lines that wrap, and lists within a line."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile, zip_longest
+from itertools import pairwise, takewhile
 
-from tdviz.lessons.names import NUMBER_PAIR
 from tdviz.lessons.text.errors import Choice
 from tdviz.lessons.text.lines import Line
 from tdviz.lessons.text.readings import Doubt, Page
 from tdviz.lessons.text.source import TextEdit
-from tdviz.lessons.text.tokenizer import NAME_KINDS, VALUE_KINDS, Token, TokenKind
+from tdviz.lessons.text.tokenizer import NAME_KINDS, VALUE_KINDS, TokenKind
 from tdviz.lessons.text.vocabulary import is_end_word
 
 _MIN_WRAPPED_LENGTH = 30
-_CONNECTING_KINDS = (TokenKind.COMMA, TokenKind.ARROW, TokenKind.ASSIGNMENT, TokenKind.OPEN)
+_BRACKET_SYMBOLS = {TokenKind.OPEN: "(", TokenKind.CLOSE: ")", TokenKind.COMMA: ","}
 
 type _Break = tuple[Line, Line]  # the lines before and after a line break
 
@@ -37,41 +35,27 @@ def find_broken_steps(page: Page) -> Doubt | None:
     return Doubt(page.lines[0].position, "", choices, is_settled=True) if edits else None
 
 
-def find_columns(page: Page) -> Doubt | None:
-    """A gap that is much wider than the others, or lines up across rows, may separate columns."""
-    lines = page.lines
-    gaps = [[*_list_wide_gaps(line)] for line in lines]
-    counts = Counter(token.start for each in gaps for _, token in each)
-    gaps = [
-        [pair for pair in each if pair[1].gap > 2 or counts[pair[1].start] > 1] for each in gaps
-    ]
-    located = [(line, *pair) for line, each in zip(lines, gaps, strict=True) for pair in each]
-    if not located:
+def find_nested_lists(page: Page) -> Doubt | None:
+    """In `[[(A, 2), (B, 1)], [(B, 3)]]`, each inner list of steps is an episode."""
+    located = [(line, token) for line in page.lines for token in line.tokens]
+    kinds = "".join(_BRACKET_SYMBOLS.get(token.kind, "x") for _, token in located)
+    boundaries = list(re.finditer(r"(?<=\)\)),?(?=\(\()", kinds))
+    if not boundaries:
         return None
-
-    def replace_gaps(text: str) -> list[TextEdit]:
-        return [
-            line.source.create_edit(left.stop, right.start, text) for line, left, right in located
-        ]
-
-    rows = []
-    for line, line_gaps in zip(lines, gaps, strict=True):
-        columns = [0, *(token.start for _, token in line_gaps), len(line.text)]
-        rows.append([line.text[start:stop].strip() for start, stop in pairwise(columns)])
-    cells_down = [*filter(None, column) for column in zip_longest(*rows)]
-    down = [
-        lines[0].replace_text("\n".join(cells_down)),
-        *(each.replace_text("") for each in lines[1:]),
+    removed = [match.start() for match in boundaries if match[0]]
+    if (prefix := kinds[: boundaries[0].start()]).count("(") > prefix.count(")"):
+        removed += [kinds.index("("), kinds.rindex(")")]
+    edits = [
+        line.replace_tokens(token, token, "") for line, token in map(located.__getitem__, removed)
     ]
-    remedy = "write each column's entries on lines of their own"
-    choices = [
-        Choice("Columns, read across", f"If so, {remedy}", replace_gaps("\n")),
-        Choice("Columns, read down", "they are then read from the top", down, moves_text=True),
-        Choice(
-            "One line", "if not, narrow the gap to one space", replace_gaps(" "), is_literal=True
-        ),
+    starts = [located[match.end()] for match in boundaries]
+    edits += [
+        line.replace_tokens(token, token, f"\nEpisode: {token.text}")
+        for line, token in starts
+        if not line.has_label or token is not line.tokens[0]
     ]
-    return Doubt(located[0][2].position, "does another column start at this gap?", choices)
+    choices = [Choice("Episodes", edits=edits), Choice("One episode", is_literal=True)]
+    return Doubt(page.lines[0].position, "", choices, is_settled=True)
 
 
 def find_wrapped_lines(page: Page) -> Doubt | None:
@@ -121,26 +105,6 @@ def find_possible_wraps(page: Page) -> Doubt | None:
         if _ends_with_comma(before) or is_indented or lacks_state or (lacks_end and is_long):
             breaks.append((before, after))
     return _create_wrap_doubt(breaks, is_settled=False) if breaks else None
-
-
-def _list_wide_gaps(line: Line) -> Iterator[tuple[Token, Token]]:
-    """Yield the tokens on both sides of each gap that is at least twice the line's narrowest."""
-    tokens = line.tokens
-    narrowest = min((token.gap for token in tokens[1:] if token.kind in VALUE_KINDS), default=0)
-    has_pairs = bool(tokens) and re.fullmatch(NUMBER_PAIR, tokens[-1].text)  # pulls, as (1, 5)
-    value_count = 0
-    for left, right in pairwise(tokens):
-        value_count += 2 if has_pairs and left.kind is TokenKind.NAME else left.kind in VALUE_KINDS
-        is_between_entries = left.kind not in _CONNECTING_KINDS and right.kind not in (
-            TokenKind.ARROW,
-            TokenKind.ELLIPSIS,
-            TokenKind.BAR,
-        )
-        is_reward = right.kind is TokenKind.NUMBER and right is tokens[-1]
-        is_wide = right.gap >= 2 * (1 if has_pairs else max(1, narrowest))
-        if is_wide and is_between_entries and value_count > 1 and not is_reward:
-            value_count = 0
-            yield left, right
 
 
 def _iterate_breaks(lines: Sequence[Line]) -> Iterator[_Break]:

@@ -67,6 +67,10 @@ class Line:
         """The position of the first character that is not a space."""
         return self.source.get_position(len(self.text) - len(self.text.lstrip()))
 
+    def include_label(self) -> Line:
+        """Return the line with its label as part of its tokens."""
+        return Line(self.source, self._names, reads_label=False)
+
     def has_token(self, *kinds: TokenKind) -> bool:
         """Return whether one of `tokens` has one of `kinds`."""
         return any(token.kind in kinds for token in self.tokens)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from tdviz.lessons.text.errors import AmbiguityError, Choice, TextError
 from tdviz.lessons.text.lines import Line
-from tdviz.lessons.text.source import Position, TextEdit, split_lines
+from tdviz.lessons.text.source import Position, TextEdit, apply_edits, split_lines
 from tdviz.lessons.text.tokenizer import NAME_KINDS, NameIndex
 
 
@@ -99,6 +99,8 @@ class Page[Result = Any]:
         for choice in (each for each in doubt.choices if each.label not in labels):
             page = self if choice.is_literal else self._apply_choice(choice)
             outcome = page._read_outcome(next_finder_index)
+            if choice.moves_text and isinstance(outcome, TextError):
+                outcome = self._relocate_error(outcome, page, doubt.position)
             if isinstance(outcome, TextError) and not isinstance(outcome, AmbiguityError):
                 errors.append(outcome)
             elif doubt.is_settled:
@@ -117,6 +119,24 @@ class Page[Result = Any]:
             return valid[0][1]
         return AmbiguityError(doubt.position, doubt.question, [*map(self._check_edits, distinct)])
 
+    def _relocate_error(
+        self, error: TextError, moved: Page[Result], position: Position
+    ) -> TextError:
+        """Return the `error` of the `moved` text at `position`, with edits that fit this text."""
+        if not isinstance(error, AmbiguityError):
+            return TextError(position, str(error))
+        choices = [
+            choice._replace(
+                edits=[self._replace_text(apply_edits(moved.texts[0], choice.edits)[0])]
+            )
+            for choice in error.choices
+        ]
+        return AmbiguityError(position, error.question, choices)
+
+    def _replace_text(self, text: str) -> TextEdit:
+        """Only the form applies edits, and it has one text."""
+        return TextEdit(0, 0, len(self.texts[0]), text)
+
     def _check_edits(self, choice: Choice) -> Choice:
         """Quotes can change how the words beside them are read. If so, rewrite the whole text."""
         result = self.literal_outcome
@@ -124,9 +144,7 @@ class Page[Result = Any]:
             return choice
         if self._apply_choice(choice).literal_outcome == result:
             return choice
-        return choice._replace(
-            edits=[TextEdit(0, 0, len(self.texts[0]), self.grammar.write(result))]
-        )
+        return choice._replace(edits=[self._replace_text(self.grammar.write(result))])
 
     def _apply_choice(self, choice: Choice) -> Page[Result]:
         edits = [*self.edits, *choice.edits]

@@ -12,7 +12,7 @@ from tdviz.lessons.text.layout import find_wrapped_rows
 from tdviz.lessons.text.lines import Line
 from tdviz.lessons.text.source import Position
 from tdviz.lessons.text.spelling import find_misspelling
-from tdviz.lessons.text.tokenizer import TAB_WIDTH, Token, TokenKind
+from tdviz.lessons.text.tokenizer import NAME_KINDS, TAB_WIDTH, Token, TokenKind
 from tdviz.lessons.typed_numbers import list_number_readings
 
 INDEX_KEY = "index"  # of a column that numbers the rows
@@ -95,6 +95,38 @@ def read_table(
         if not _is_title(line):
             break
     return None
+
+
+def read_keyed_rows(lines: Sequence[Line], headings: Mapping[str, str]) -> list[Row]:
+    """Return the rows of lines such as `state=A, reward=2`, or [] unless all have the same keys."""
+    rows: list[Row] = []
+    section = None
+    for labelled in lines:
+        line = (
+            labelled.include_label() if labelled.text[: labelled.start].endswith("=") else labelled
+        )
+        sign = "=" if "=" in line.text.strip("= ") else ":"
+        triples = zip(line.tokens, line.tokens[1:], line.tokens[2:], strict=False)
+        pairs = [
+            (key, value)
+            for key, own, value in triples
+            if own.text == sign and key.kind in NAME_KINDS
+        ]
+        keys = [_match_heading(key.text, headings, True) for key, _ in pairs]
+        if not pairs and re.search(r"(?i)episode\W*\d+\W*$", line.text):
+            section = Cell(line.text, line.position)
+            continue
+        row = {
+            key: Cell(value.text, value.position)
+            for key, (_, value) in zip(keys, pairs, strict=True)
+            if key
+        }
+        data = [token for token in line.values if pairs and token.start >= pairs[0][0].start]
+        is_whole = len(data) == 2 * len(row) and not line.has_title
+        if not (row and is_whole) or (rows and row.keys() != rows[0].keys() - {SECTION_KEY}):
+            return []
+        rows.append({SECTION_KEY: section or Cell("", line.position)} | row)
+    return rows
 
 
 def has_table(read_rows: Callable[[Sequence[Line]], object], lines: Sequence[Line]) -> bool:

@@ -48,3 +48,12 @@ def test_a_typed_table_is_shown_again_and_takes_another_row(open_driver):
     simulation = driver.model.simulation
     assert simulation.label_values(simulation.true_values) == pytest.approx({"A": 3, "B": 6})
     assert driver.model.environment.given_step_count == 2
+
+
+def test_no_field_keeps_the_focus_and_its_caret_when_the_form_closes(open_driver):
+    driver = open_driver()
+    driver.press_keys("Ctrl+N")
+    driver.enter_problem("A 1")
+    driver["problem.notes"].setFocus()
+    driver["problem"].reject()
+    assert driver["problem"].focusWidget() is None

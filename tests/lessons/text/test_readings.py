@@ -45,6 +45,25 @@ def compute_mean_returns(text, **changes):
         ("First episode\nA, 0\nB, 0\nSecond episode\nB, 1", {"A": 0, "B": 0.5}),
         ("A: 0 → B: 0\nB: 1", {"A": 0, "B": 0.5}),
         ("episode,state,reward\n1,A,0\n1,B,0\n2,B,1", {"A": 0, "B": 0.5}),
+        ("[[('A', 0), ('B', 0)], [('B', 1)]]", {"A": 0, "B": 0.5}),
+        ("[\n  [('A', 0), ('B', 0)],\n  [('B', 1)],\n]", {"A": 0, "B": 0.5}),
+        ("A, 0, B, 0\nB, 1 (×6)\nB, 0", {"A": 0, "B": 0.75}),
+        (
+            "Episode 1    Episode 2\nA, 6         A, 2\n             B, 4\nEpisode 3\nB, 0",
+            {"A": 6, "B": 2},
+        ),
+        ("ep=0 t=0 s=A r=0\nep=0 t=1 s=B r=0\nep=1 t=0 s=B r=1", {"A": 0, "B": 0.5}),
+        (
+            "Step 0: obs=0, reward=1, next_obs=4, done=False\n"
+            "Step 1: obs=4, reward=2, next_obs=5, done=True",
+            {"0": 3, "4": 2},
+        ),
+        ('{"state": "A", "reward": 2, "next_state": "B", "done": true}', {"A": 2}),
+        (
+            "=== Episode 1 ===\nstate=A reward=2 next_state=end\n"
+            "=== Episode 2 ===\nstate=A reward=4 next_state=end",
+            {"A": 3},
+        ),
         ("Ep1 A, 1\nEp2 A, 3", {"A": 2}),
         ("Versuch 1 A, 1\nVersuch 2 A, 3", {"A": 2}),
         ("Run 1\nA, 1\nRun 2\nA, 3", {"A": 2}),
@@ -89,6 +108,14 @@ def test_episodes_that_a_person_reads_without_doubt(text, expected):
                 "Yes, 'Class'": {"Class": 4, "Pub": 2},
                 "No, 'Clas'": {"Class": 3, "Pub": 2, "Clas": 5},
             },
+        ),
+        (
+            "Episode 1\nA 2\nReturn 2\nEpisode 2\nA 4\nReturn 4",
+            {"A remark; leave it out": {"A": 3}, "Part of the data": {"A": 6, "Return": 3}},
+        ),
+        (
+            "A, 2\nPage 2",
+            {"A remark; leave it out": {"A": 2}, "Part of the data": {"A": 2, "Page": 2}},
         ),
         ("x=1 5 x=3 2", {"It is a name": {"x=1": 7, "x=3": 2}}),
         (
@@ -195,6 +222,16 @@ def test_an_initial_value_of_an_unknown_name_is_a_question():
 def test_a_coordinate_is_one_state_however_it_is_spaced():
     lesson = create_problem(create_fields("from to p r\n(1,1) (1, 2) 1 1\n(1,2) end 1 5"))
     assert tdviz.run(lesson).true_values == {"(1,1)": 6, "(1,2)": 5}
+
+
+def test_a_question_about_rearranged_text_corrects_that_text():
+    fields = create_fields("Class, 1 (×2)\nClass, 4, Clas, 2", methods=MEAN_RETURN)
+    assert list_answers(fields)["Yes, 'Class'"].text == "Class, 1\nClass, 1\nClass, 4, Class, 2"
+
+
+def test_a_labelled_episode_may_follow_a_table():
+    lesson = create_problem(create_fields("from to p r\nA end 1 5\n\nEpisode 1: A, 4, end"))
+    assert (tdviz.run(lesson).true_values, list_steps(lesson)) == ({"A": 5}, [("A", 4, None, True)])
 
 
 def test_a_misspelled_state_in_a_table_is_a_question():
