@@ -44,16 +44,16 @@ class Draws:
         self._streams = streams
         self._steps = steps
         self._first_own_address = 0
-        self._own_pairs: list[list[float]] = []
+        self._own_pairs: list[tuple[float, float]] = []
 
-    def get_own_pairs(self, index: int, count: int) -> list[list[float]]:
+    def get_own_pairs(self, index: int, count: int) -> list[tuple[float, float]]:
         """Return the `count` pairs of uniform numbers that a rule may use at the step `index`."""
         start = (self._steps.start + index) * count
         offset = start - self._first_own_address
         if not 0 <= offset <= len(self._own_pairs) - count:
             size = max(1, count, min(_MIN_DRAW_COUNT, (len(self._steps) - index) * count))
             pairs = self._streams.draw_uniform_pairs(Stream.AGENT, start, size)
-            self._own_pairs = pairs[..., 0].T.tolist()
+            self._own_pairs = list(zip(*pairs[..., 0].tolist(), strict=True))
             self._first_own_address, offset = start, 0
         return self._own_pairs[offset : offset + count]
 

@@ -29,12 +29,14 @@ class DynaQAgent(QLearningAgent["DynaQ"]):
 
     @override
     def observe_transition(self, transition: Transition) -> None:
-        super().observe_transition(transition)
+        apply_q_learning = super().observe_transition
+        apply_q_learning(transition)
         self._store_transition(transition)
+        model = self.model
         draws = self.draws.get_own_pairs(self.step_index, self.learner.planning_steps)
         for state_draw, action_draw in draws:
-            outcomes = self.model[int(state_draw * len(self.model))]
-            super().observe_transition(outcomes[int(action_draw * len(outcomes))])
+            outcomes = model[int(state_draw * len(model))]
+            apply_q_learning(outcomes[int(action_draw * len(outcomes))])
 
     def _store_transition(self, step: Transition) -> None:
         if step.state not in self.model_rows:

@@ -32,7 +32,7 @@ def format_number(value: float, digits: int = SCREEN_DIGITS) -> str:
         return "0"
     is_exact = is_printed_exactly(value, digits)
     if not 1e-4 <= magnitude < 999_999.5:
-        precision = _MAX_EXACT_DIGITS if is_exact else digits - 1
+        precision = max(_MAX_EXACT_DIGITS, digits) if is_exact else digits - 1
         mantissa, exponent = f"{value:.{precision}e}".split("e")
         text = f"{mantissa.rstrip('0').rstrip('.') if is_exact else mantissa}e{int(exponent)}"
     elif is_exact:

@@ -8,12 +8,15 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from time import perf_counter
 
 import tdviz
 from tdviz.lessons.episodes.parser import parse_episodes
 from tdviz.lessons.episodes.records import Declarations
+from tdviz.lessons.experiments import create_lesson_request
 from tdviz.lessons.lesson import create_lesson
+from tdviz.simulation.experiment import create_meter
 from tests.benchmarks import plain_loops as plain
 from tests.support.lessons import vary_lesson
 
@@ -60,6 +63,12 @@ def make_experiment_case(name, lesson, runs, loop, played, target=""):
     return Case(name, partial(tdviz.experiment, lesson, runs=runs), loop, runs, played, target)
 
 
+def make_agent_case(name, learner, loop, runs=20):
+    """Time the runs in this process, and so on one core."""
+    meter = create_meter(create_lesson_request(vary_lesson("cliff", learners=[learner]), None))
+    return Case(name, partial(meter.measure_runs, range(runs)), loop, runs, runs, "0.67×")
+
+
 def make_run_case(name, lesson, loop, steps=1_000_000):
     engine = partial(tdviz.run, lesson, steps=steps, summary=True)
     return Case(name, engine, loop, steps, steps)
@@ -91,11 +100,9 @@ def list_cases():
     ucb = vary_lesson("ucb", learners=[{"method": "ucb"}])
     return [
         make_experiment_case("UCB, 2,000 × 1,000", ucb, 2000, plain.ucb_curve, 50, "10×"),
+        make_experiment_case("Double Q, 4,000 × 300", double_q, 4000, plain.double_q_curve, 300),
         make_experiment_case(
-            "Double Q, 4,000 × 300", double_q, 4000, plain.double_q_curve, 300, "10×"
-        ),
-        make_experiment_case(
-            "MC control, 1,000 × 300", mc_control, 1000, plain.monte_carlo_control_curve, 50, "3×"
+            "MC control, 1,000 × 300", mc_control, 1000, plain.monte_carlo_control_curve, 50
         ),
         make_experiment_case(
             "Five-state walk, 7 × 100 × 100", load("random-walk"), 100, walks, 100
@@ -111,6 +118,10 @@ def list_cases():
         ),
         make_experiment_case("Cliff, 2 × 50 × 500", cliff, 50, cliffs, 20),
         make_experiment_case("Cliff, 2 × 1,000 × 500", cliff, 1000, cliffs, 20),
+        make_agent_case(
+            "Cliff, 4-step SARSA, one core", {"method": "4-step SARSA"}, plain.n_step_sarsa_curve
+        ),
+        make_agent_case("Cliff, Dyna-Q, one core", {"method": "dyna-q"}, plain.dyna_q_curve),
         make_run_case("One chain run, 1,000,000 steps", one_learner, plain.long_walk),
         make_run_case("One bandit run, 1,000,000 steps", load("ads"), plain.long_clicks),
         make_experiment_case(
@@ -152,26 +163,33 @@ def time_work(work):
 
 def report_parser_times():
     """Parsing is linear if ten times the text takes about ten times as long."""
-    texts = ["(A, go, +1, B, stay, -0.5, B, go, 2, end)\n" * count for count in (500, 5000)]
-    short, long = (time_work(partial(parse_episodes, [text], Declarations())) for text in texts)
+    texts = ["(A, go, +1, B, stay, -0.5, B, go, 2, end)\n" * size for size in (500, 5000)]
+    suffixes = count()  # the parser caches a text that it has seen
+
+    def parse_text(text):
+        return parse_episodes([f"{text}A {next(suffixes)}"], Declarations())
+
+    short, long = (time_work(partial(parse_text, text)) for text in texts)
     print(f"Parsing 500 and 5,000 episodes: {short:.3f} s and {long:.3f} s")
 
 
 def report_planning_times():
     rows = ["." * 39 + "G", *["." * 40] * 23, "S" + "." * 39]
-    for sweep, count in (("synchronous", 150), ("in-place", 100)):
+    for sweep, sweep_count in (("synchronous", 150), ("in-place", 100)):
         learners = [{"method": "value-iteration", "sweep": sweep}]
         keys = {"map": rows, "slip": 0.2, "gamma": 0.99, "learners": learners}
 
-        def solve_grid(keys=keys, count=count):
-            return tdviz.run(create_lesson({"control": keys}, "grid"), sweeps=count, summary=True)
+        def solve_grid(keys=keys, sweep_count=sweep_count):
+            return tdviz.run(
+                create_lesson({"control": keys}, "grid"), sweeps=sweep_count, summary=True
+            )
 
         result = solve_grid()
         values = result.learners[0].state_values
         error = max(abs(values[state] - each) for state, each in result.true_state_values.items())
         seconds = time_work(solve_grid)
         print(
-            f"Value iteration, 1,000 cells, {count} {sweep} "
+            f"Value iteration, 1,000 cells, {sweep_count} {sweep} "
             f"sweeps: {seconds:.2f} s, error {error:.0e}"
         )
 

@@ -216,6 +216,72 @@ def cliff_curves(runs, episodes, alpha=0.5, epsilon=0.1):
     return curves
 
 
+def move_on_cliff(state, action):
+    """Return the reward and the next cell. Cells count across the rows, and 47 is the goal."""
+    down, right = ((-1, 0), (0, 1), (1, 0), (0, -1))[action]
+    cell = min(max(state // 12 + down, 0), 3) * 12 + min(max(state % 12 + right, 0), 11)
+    return (-100, 36) if 36 < cell < 47 else (-1, cell)
+
+
+CLIFF_MOVES = [[move_on_cliff(state, action) for action in range(4)] for state in range(48)]
+
+
+def n_step_sarsa_curve(runs, episodes=500, n=4, alpha=0.5, epsilon=0.1, gamma=1.0):
+    rng = random.Random(0)
+    curve = [0.0] * episodes
+    for _ in range(runs):
+        values = [[0.0] * 4 for _ in range(48)]
+        for episode in range(episodes):
+            state = 36
+            action = epsilon_greedy(rng, values[state], epsilon)
+            pending = []
+            while state != 47:
+                reward, next_state = CLIFF_MOVES[state][action]
+                pending.append((state, action, reward))
+                curve[episode] += reward / runs
+                state = next_state
+                action = epsilon_greedy(rng, values[state], epsilon)
+                while pending and (len(pending) == n or state == 47):
+                    target = values[state][action]
+                    for step in reversed(pending):
+                        target = step[2] + gamma * target
+                    first_state, first_action, _ = pending.pop(0)
+                    row = values[first_state]
+                    row[first_action] += alpha * (target - row[first_action])
+    return curve
+
+
+def dyna_q_curve(runs, episodes=500, planning_steps=5, alpha=0.5, epsilon=0.1, gamma=1.0):
+    rng = random.Random(0)
+    curve = [0.0] * episodes
+    for _ in range(runs):
+        values = [[0.0] * 4 for _ in range(48)]
+        model = {}
+        tried_actions = [[] for _ in range(48)]
+        visited = []
+        for episode in range(episodes):
+            state = 36
+            while state != 47:
+                action = epsilon_greedy(rng, values[state], epsilon)
+                reward, next_state = CLIFF_MOVES[state][action]
+                curve[episode] += reward / runs
+                if not tried_actions[state]:
+                    visited.append(state)
+                if (state, action) not in model:
+                    tried_actions[state].append(action)
+                model[state, action] = (reward, next_state)
+                row = values[state]
+                row[action] += alpha * (reward + gamma * max(values[next_state]) - row[action])
+                for _ in range(planning_steps):
+                    state = visited[int(rng.random() * len(visited))]
+                    action = tried_actions[state][int(rng.random() * len(tried_actions[state]))]
+                    reward, reached = model[state, action]
+                    row = values[state]
+                    row[action] += alpha * (reward + gamma * max(values[reached]) - row[action])
+                state = next_state
+    return curve
+
+
 def ucb_curve(runs, steps=1000, arms=10, c=2.0):
     rng = random.Random(0)
     curve = [0.0] * steps

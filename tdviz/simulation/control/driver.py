@@ -38,11 +38,9 @@ def drive_agent(
         observe: Replaces `agent.observe_transition`, to record each step around that call.
     """
     observe = observe or agent.observe_transition
-    state, episode_step, episode_return = (
-        progress.state,
-        progress.episode_step,
-        progress.episode_return,
-    )
+    state = progress.state
+    episode_step = progress.episode_step
+    episode_return = progress.episode_return
     imposed_count = source.imposed_count
     for index in range(step_count):
         if not episode_step:
@@ -50,14 +48,11 @@ def drive_agent(
                 break
             state = source.get_start_state(index)
         agent.step_index = index
-        action = agent.next_action
-        if (
-            index < imposed_count
-            and (imposed := source.get_imposed_action(index, state)) != NO_ACTION
-        ):
-            action = imposed
-        elif action == NO_ACTION:
-            action = agent.select_action(state)
+        action = source.get_imposed_action(index, state) if index < imposed_count else NO_ACTION
+        if action == NO_ACTION:
+            action = agent.next_action  # which the latest target has used
+            if action == NO_ACTION:
+                action = agent.select_action(state)
         episode_step += 1
         transition = source.take_step(index, state, action, episode_step)
         observe(transition)
@@ -69,8 +64,6 @@ def drive_agent(
             agent.finish_episode()
             progress.returns.append(episode_return)
             episode_step, episode_return = 0, 0.0
-    progress.state, progress.episode_step, progress.episode_return = (
-        state,
-        episode_step,
-        episode_return,
-    )
+    progress.state = state
+    progress.episode_step = episode_step
+    progress.episode_return = episode_return
