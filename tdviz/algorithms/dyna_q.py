@@ -22,9 +22,8 @@ PLANNING_STEPS = Parameter(
 class DynaQAgent(QLearningAgent["DynaQ"]):
     def __init__(self, learner: DynaQ, initial_values: ActionValues) -> None:
         super().__init__(learner, initial_values)
-        self.model: list[
-            list[Transition]
-        ] = []  # by visited state: each tried action's last outcome
+        # A row for each visited state, with the latest outcome of each action taken there.
+        self.model: list[list[Transition]] = []
         self.model_rows: dict[int, int] = {}  # by state
 
     @override

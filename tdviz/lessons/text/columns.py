@@ -11,9 +11,11 @@ from tdviz.lessons.text.lines import Line
 from tdviz.lessons.text.readings import Doubt, Page
 from tdviz.lessons.text.source import TextEdit
 from tdviz.lessons.text.tokenizer import VALUE_KINDS, Token, TokenKind
+from tdviz.lessons.text.vocabulary import EPISODE_WORD, STEP_WORD, WEAK_LABEL_WORD
 
 _MAX_HEADING_LENGTH = 300
 _COLUMN_HEADING = re.compile(r"(?i)\b(?:episode|trajectory|trial|rollout) ?#?(\d{1,9}):?")
+_LABEL_WORDS = (EPISODE_WORD, STEP_WORD, WEAK_LABEL_WORD)
 _CELL = re.compile(r"\S+(?: \S+)*")
 _CONNECTING_KINDS = (TokenKind.COMMA, TokenKind.ARROW, TokenKind.ASSIGNMENT, TokenKind.OPEN)
 
@@ -90,6 +92,11 @@ def _list_column_headings(line: Line) -> list[re.Match[str]]:
     return [] if not headings or _COLUMN_HEADING.sub("", text).strip() else headings
 
 
+def _ends_with_label(text: str) -> bool:
+    match = re.search(r"([^\W\d]{2,}) \d+$", text)
+    return bool(match and any(each.fullmatch(match[1]) for each in _LABEL_WORDS))
+
+
 def _list_wide_gaps(line: Line) -> Iterator[tuple[Token, Token]]:
     """Yield the tokens on both sides of each gap that is at least twice the line's narrowest."""
     tokens = line.tokens
@@ -105,6 +112,12 @@ def _list_wide_gaps(line: Line) -> Iterator[tuple[Token, Token]]:
         )
         is_reward = right.kind is TokenKind.NUMBER and right is tokens[-1]
         is_wide = right.gap >= 2 * (1 if has_pairs else max(1, narrowest))
-        if is_wide and is_between_entries and value_count > 1 and not is_reward:
+        if (
+            is_wide
+            and value_count == 2
+            and _ends_with_label(line.text[max(0, left.start - 20) : left.stop])
+        ):
+            value_count = 0
+        elif is_wide and is_between_entries and value_count > 1 and not is_reward:
             value_count = 0
             yield left, right

@@ -65,6 +65,7 @@ def compute_mean_returns(text, **changes):
             {"A": 3},
         ),
         ("Ep1 A, 1\nEp2 A, 3", {"A": 2}),
+        ("Day 1   A, 1\nDay 2   A, 3", {"A": 2}),
         ("Versuch 1 A, 1\nVersuch 2 A, 3", {"A": 2}),
         ("Run 1\nA, 1\nRun 2\nA, 3", {"A": 2}),
         ("Run 1\nA 1\nRun 2\nA 3", {"A": 2}),
