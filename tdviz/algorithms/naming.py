@@ -9,7 +9,7 @@ from tdviz.algorithms.base import Algorithm, Hue
 MAX_COLORED_COUNT = 4  # with more learners in a panel, some are gray
 _SPARE_HUES = (Hue.ORANGE, Hue.BLUE, Hue.VIOLET, Hue.RED, Hue.TEAL, Hue.BROWN, Hue.SLATE)
 # The pairs that are hardest to tell apart, with normal or deficient color vision.
-_SIMILAR_HUES = ({Hue.BLUE, Hue.TEAL}, {Hue.RED, Hue.BROWN}, {Hue.TEAL, Hue.SLATE})
+_SIMILAR_HUES = ({Hue.BLUE, Hue.TEAL}, {Hue.RED, Hue.BROWN})
 
 
 @lru_cache(maxsize=32)
@@ -63,7 +63,8 @@ def list_spare_hues(used_hues: Collection[Hue | None]) -> list[Hue]:
     """Return the hues that are not in `used_hues`, the most distinct from those first."""
     return sorted(
         (hue for hue in _SPARE_HUES if hue not in used_hues),
-        key=lambda hue: any({hue, used} in _SIMILAR_HUES for used in used_hues),
+        # Slate is nearly the gray of a learner with no hue.
+        key=lambda hue: (hue is Hue.SLATE, any({hue, used} in _SIMILAR_HUES for used in used_hues)),
     )
 
 

@@ -25,6 +25,7 @@ def test_rivals_have_different_hues_whichever_is_selected(name):
             used_hues = [hue for hue in hues if hue is not None]
             assert len(set(used_hues)) == len(used_hues)
             assert hues[index] is not None
+            assert hues[index] is not Hue.SLATE or learners[index].hue is Hue.SLATE
             assert len(learners) > 4 or None not in hues
 
 

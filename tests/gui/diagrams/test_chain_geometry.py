@@ -1,13 +1,15 @@
 """The layout of a chain's diagram, judged by what is painted."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
 
+import tdviz
 from tdviz.core.formatting import format_signed
 from tdviz.gui.theme.palette import LIGHT
 from tests.support.chains import UNUSUAL_CHAINS, list_line_edges, make_chain, make_named_chain
+from tests.support.lessons import make_lesson, make_transition
 from tests.support.painting import Recording
 
 
@@ -59,14 +61,58 @@ def test_random_chains_with_long_names_put_nothing_on_top_of_anything(open_drive
         assert_nothing_collides(driver["chain.view"])
 
 
-def test_the_error_covers_no_other_text(open_driver):
-    driver = open_driver("random-walk")
-    driver.present_at(1024, 768)
+CROWDED_LINE = make_lesson(
+    chain={
+        "gamma": 0.9,
+        "terminal": ["Harbour"],
+        "transitions": [
+            make_transition(*pair, 41)
+            for pair in pairwise(
+                ["Bakery", "Museum", "Market", "Castle", "Bridge", "Garden", "Chapel", "Harbour"]
+            )
+        ],
+    }
+)
+
+
+@pytest.mark.parametrize("is_presenting", [False, True])
+@pytest.mark.parametrize("lesson", ["random-walk", "bellman", "four-state", CROWDED_LINE])
+def test_no_label_covers_text_or_an_arrowhead(open_driver, lesson, is_presenting):
+    driver = open_driver(lesson, size=(1366, 768))
+    if is_presenting:
+        driver.present_at(1024, 768)
     for step in range(1, 15):
         driver.controller.jump_to_step(step)
-        texts = [shape for shape in Recording(driver["chain.view"]).shapes if shape.text]
-        (error,) = [shape for shape in texts if shape.text.startswith("δ")]
-        assert [shape for shape in texts if shape.overlaps_shape(error)] == [error]
+        diagram = Recording(driver["chain.view"])
+        texts = [shape for shape in diagram.shapes if shape.text]
+        (error,) = [shape for shape in texts if shape.text.startswith(("δ", "change"))]
+        (pill,) = diagram.find_shapes(tag="path", fill=LIGHT.error)
+        assert [shape for shape in texts if shape.overlaps_shape(pill)] == [error]
+        heads = diagram.find_shapes(tag="polygon")
+        labels = [pill, *diagram.find_shapes(tag="path", fill=LIGHT.card, stroke="none")]
+        assert not any(head.overlaps_shape(label) for head in heads for label in labels)
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1920, 1080)])
+@pytest.mark.parametrize("state_count", [3, 7])
+def test_listed_states_are_drawn_in_their_order(open_driver, size, state_count):
+    states = [f"p{number + 1}" for number in range(state_count)]
+    chain = {"states": states, "episodes": ["p3, 0, p2, 0, p2, 0, p1, 1, terminal"]}
+    driver = open_driver(make_lesson(chain=chain))
+    driver.present_at(*size)
+    assert_nothing_collides(driver["chain.view"])
+    centers = {state: driver.get_node_center(state) for state in states}
+    assert sorted(states, key=lambda state: (centers[state].imag, centers[state].real)) == states
+
+
+def test_three_learners_each_have_a_number_under_a_node(open_driver):
+    driver = open_driver("noisy-rewards")
+    driver.controller.jump_to_step(30)
+    diagram = Recording(driver["chain.view"])
+    for index, learner in enumerate(tdviz.run(tdviz.load("noisy-rewards"), steps=30).learners):
+        numbers = diagram.find_shapes(tag="text", fill=LIGHT.learners[index])
+        expected = list(learner.values.values())
+        assert [float(each.text) for each in numbers] == pytest.approx(expected, abs=5e-4)
 
 
 def test_placed_states_keep_their_positions_and_the_rest_are_arranged(open_driver):

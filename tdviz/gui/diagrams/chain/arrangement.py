@@ -40,6 +40,19 @@ def arrange_states(
     return _arrange_on_lattice(chain, fixed, row_count, aspect_ratio)
 
 
+def wrap_line(chain: MarkovRewardProcess, line: list[int]) -> AnyArray:
+    """Return each state's position, with the states of `line` in order on two rows.
+
+    If an edge joins the rows, the second runs from right to left, which keeps that edge short.
+    """
+    row_length = max(2, math.ceil(len(line) / 2))
+    rows, columns = np.divmod(np.argsort(line), row_length)
+    xs = columns / (row_length - 1)
+    if sorted(line[row_length - 1 : row_length + 1]) in list_links(chain).tolist():
+        xs = np.where(rows, 1 - xs, xs)
+    return np.asarray(xs + 1j * (rows if rows.any() else 0.5))
+
+
 def _compute_depths(chain: MarkovRewardProcess) -> AnyArray:
     """Return each state's distance from a start state. An unreachable one is furthest."""
     depths = np.where(chain.start_probabilities > 0, 0, len(chain.names))

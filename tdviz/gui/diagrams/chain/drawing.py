@@ -21,7 +21,7 @@ from tdviz.gui.painting.canvas import Canvas, create_rect, to_complex
 from tdviz.gui.painting.pixmap_cache import PixmapCache
 from tdviz.lessons.text.vocabulary import is_end_word
 
-MAX_VALUE_ROW_COUNT = 2  # of numbers beside a node
+MAX_VALUE_ROW_COUNT = 3  # of numbers beside a node
 
 
 def draw_edges(canvas: Canvas, geometry: ChainGeometry) -> None:

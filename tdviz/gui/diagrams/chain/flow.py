@@ -94,10 +94,10 @@ def draw_flow(canvas: Canvas, geometry: ChainGeometry, frame: ChainFrame) -> Non
     route = geometry.routes[frame.find_edge(-1)] if isinstance(update, ReturnUpdate) else None
     flow = ease_progress(selected.progress, 0, ERROR_FLOW_END)
     color = canvas.colors.error
-    position = None
+    position = _get_state_position(geometry, frame, update.state)
     if route is not None:
         _draw_arc(canvas, geometry, route, flow, color)
-        position = next(iter(route.return_label_positions), None)
+        position = next(iter(route.return_label_positions), position)
     with canvas.open_layer(ease_progress(flow, 0.3, 0.7)):
         _draw_flow_label(canvas, geometry, position, update.state, frame.error_text, color)
 
@@ -125,6 +125,8 @@ def _draw_returns(canvas: Canvas, geometry: ChainGeometry, frame: ChainFrame) ->
         state = route.label.source
         is_current = row == frame.update_row
         position = _find_return_position(geometry, route, hops, taken)
+        if position is None and is_current:
+            position = _get_state_position(geometry, frame, state)
         if position is not None:
             size = geometry.metrics.error_size
             taken.append(create_rect(position, size.real, size.imag))
@@ -137,6 +139,12 @@ def _draw_returns(canvas: Canvas, geometry: ChainGeometry, frame: ChainFrame) ->
             continue
         text = f"G = {format_number(frame.returns[row])}"
         _draw_flow_label(canvas, geometry, position, state, text, colors.target, is_current)
+
+
+def _get_state_position(geometry: ChainGeometry, frame: ChainFrame, state: int) -> complex | None:
+    """Return a free position beside `state`, or None if the last row of its numbers is empty."""
+    is_row_used = np.isfinite(frame.true_values[state]) or frame.traces is not None
+    return geometry.labels[state].error_position if is_row_used else None
 
 
 def _find_return_position(

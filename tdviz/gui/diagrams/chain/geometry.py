@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from tdviz.core.arrays import FloatArray
+from tdviz.environments.mrp import MarkovRewardProcess
 from tdviz.gui.diagrams.chain.labels import (
     TextMetrics,
 )
@@ -16,11 +18,17 @@ from tdviz.gui.diagrams.chain.routes import Route
 TERMINAL_SIZE = 0.72  # half the side of a terminal state's square, in radii
 
 
+def list_node_sizes(chain: MarkovRewardProcess) -> FloatArray:
+    """Return the distance from each state's center that edges and labels keep, in radii."""
+    return np.where(chain.is_terminal, 1.15 * TERMINAL_SIZE, 1)
+
+
 class NodeLabel(NamedTuple):
     name_lines: list[str]
     name_box: QRectF
     numbers_box: QRectF  # empty for a terminal state
     token_direction: complex  # where on the rim the token rests
+    error_position: complex | None = None  # a free one, for an error that is on no edge
 
 
 @dataclass(frozen=True, eq=False)

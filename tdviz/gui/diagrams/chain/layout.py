@@ -1,6 +1,6 @@
 """Lay out a chain: the largest nodes whose labels and edges do not collide."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from tdviz.core.arrays import AnyArray
 from tdviz.environments.mrp import MarkovRewardProcess
-from tdviz.gui.diagrams.chain.geometry import TERMINAL_SIZE, ChainGeometry, NodeLabel
+from tdviz.gui.diagrams.chain.geometry import ChainGeometry, NodeLabel, list_node_sizes
 from tdviz.gui.diagrams.chain.labels import (
     MEDIUM_TEXT,
     EdgeLabel,
@@ -25,7 +25,7 @@ from tdviz.gui.diagrams.chain.node_plans import (
 )
 from tdviz.gui.diagrams.chain.routes import Layers, Router
 from tdviz.gui.figures.topology import find_line
-from tdviz.gui.painting.canvas import create_rect
+from tdviz.gui.painting.canvas import create_rect, to_complex
 from tdviz.gui.painting.occupancy import OccupancyGrid
 from tdviz.gui.theme.theme import Theme
 
@@ -63,12 +63,13 @@ def compute_geometry(
         if is_small or geometry.collision_count <= _MAX_COLLISION_COUNT:
             routes = router.add_return_arcs(geometry.routes)
             by_edge = {edge: route for route in routes for edge in route.label.edges}
-            return replace(geometry, routes=[by_edge[edge] for edge in range(len(chain.edges))])
+            geometry = replace(geometry, routes=[by_edge[edge] for edge in range(len(chain.edges))])
+            return replace(geometry, labels=list(_place_errors(geometry, router.layers)))
     return _compute_bar_geometry(chain, area, TextMetrics(theme, MEDIUM_TEXT, rows))
 
 
 def _list_radii(chain: MarkovRewardProcess, plan: NodePlan) -> AnyArray:
-    return plan.radius * np.where(chain.is_terminal, 1.15 * TERMINAL_SIZE, 1)
+    return plan.radius * list_node_sizes(chain)
 
 
 def _place_labels(
@@ -166,6 +167,39 @@ def _place_block_label(
     numbers_box = block.adjusted(0, name_height, 0, 0)
     token_direction = directions[side] * np.exp(0.9j)
     return NodeLabel(plan.names[state], name_box, numbers_box, token_direction), overlaps[side]
+
+
+def _place_errors(geometry: ChainGeometry, layers: Layers) -> Iterator[NodeLabel]:
+    """Yield each label with a free position for its state's error, beside its text or its node."""
+    size = geometry.metrics.error_size
+    gap = geometry.metrics.theme.to_pixels(7)
+    centers = np.array(geometry.centers)
+    sides = np.array([1j, -1j, 1, -1])
+    text_centers = [
+        to_complex(each.name_box.united(each.numbers_box).center()) for each in geometry.labels
+    ]
+    for state, label in enumerate(geometry.labels):
+        node_box = create_rect(centers[state], 2 * geometry.radius, 2 * geometry.radius)
+        positions = np.concatenate(
+            [
+                to_complex(box.center())
+                + gap * sides
+                + (
+                    sides.real * (box.width() + size.real)
+                    + 1j * sides.imag * (box.height() + size.imag)
+                )
+                / 2
+                for box in (label.numbers_box, label.name_box, node_box)
+            ]
+        )
+        is_free = np.add(*(each.measure_boxes(positions, size) for each in layers)) == 0
+        distances = np.minimum(
+            *(np.abs(positions[:, None] - each) for each in (centers, text_centers))
+        )
+        is_nearest = distances.argmin(axis=1) == state
+        yield label._replace(
+            error_position=next(iter(positions[is_free & is_nearest].tolist()), None)
+        )
 
 
 def _compute_bar_geometry(

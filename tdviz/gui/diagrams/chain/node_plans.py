@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from PySide6.QtCore import QRectF
 
 from tdviz.core.arrays import AnyArray
 from tdviz.environments.mrp import MarkovRewardProcess
-from tdviz.gui.diagrams.chain.arrangement import arrange_states
+from tdviz.gui.diagrams.chain.arrangement import arrange_states, wrap_line
+from tdviz.gui.diagrams.chain.geometry import list_node_sizes
 from tdviz.gui.diagrams.chain.labels import (
     LARGE_TEXT,
     MEDIUM_TEXT,
@@ -17,7 +19,10 @@ from tdviz.gui.diagrams.chain.labels import (
     TINY_TEXT,
     NodeRows,
     TextMetrics,
+    TextSizes,
+    list_edge_labels,
 )
+from tdviz.gui.diagrams.chain.routes import HEAD_CLEARANCE
 from tdviz.gui.figures.topology import find_line
 from tdviz.gui.painting.canvas import create_rect, to_complex
 from tdviz.gui.theme.theme import Theme
@@ -25,10 +30,24 @@ from tdviz.gui.theme.theme import Theme
 _MAX_RADIUS = 66
 _MIN_RADIUS = 15
 _MAX_NAME_WIDTH = 210
+_MIN_TAIL_LENGTH = 16  # of an edge before its label, with the gaps at both rims
 _LINE_RADIUS_RATIO = 0.275  # of a node's radius to the pitch of a row
 SCALE_GAP = 10  # between a node's rim and the scale's marks
 MAX_WRAPPED_LINE_LENGTH = 12  # a longer line that does not fit one row becomes bars
 _MAX_ARRANGED_COUNT = 24
+# The text sizes, the least length of an edge, and whether labels have margins outside the rows.
+_SPACIOUS_ROWS = (
+    (LARGE_TEXT, 104, True),
+    (LARGE_TEXT, 104, False),
+    (MEDIUM_TEXT, 108, True),
+    (MEDIUM_TEXT, 84, False),
+)
+_COMPACT_ROWS = (
+    (SMALL_TEXT, 150, True),
+    (SMALL_TEXT, 120, False),
+    (TINY_TEXT, 150, True),
+    (TINY_TEXT, 90, False),
+)
 
 
 class NodePlan(NamedTuple):
@@ -52,32 +71,29 @@ def iterate_plans(
 ) -> Iterator[NodePlan]:
     """Yield ways to fit the nodes, from the largest to the most compact."""
     count = len(chain.names)
-    if not stated_positions and (line := find_line(chain)):
-        for sizes in (LARGE_TEXT, MEDIUM_TEXT, SMALL_TEXT):
-            if plan := _plan_line(chain, line, area, TextMetrics(theme, sizes, rows)):
+    line = None if stated_positions else find_line(chain)
+
+    def iterate_line_plans(*all_sizes: TextSizes) -> Iterator[NodePlan]:
+        for sizes in all_sizes:
+            if line and (plan := _plan_line(chain, line, area, TextMetrics(theme, sizes, rows))):
                 yield plan
-        if count > MAX_WRAPPED_LINE_LENGTH:
-            return
-    if count - len(stated_positions) > _MAX_ARRANGED_COUNT:
+
+    def plan_rows(sizes: TextSizes, edge_length: float, has_margins: bool) -> NodePlan:
+        positions = wrap_line(chain, line) if line else arrange_states(chain, stated_positions)
+        metrics = TextMetrics(theme, sizes, rows)
+        return _plan_rows(chain, positions, area, metrics, edge_length, has_margins, field)
+
+    yield from iterate_line_plans(LARGE_TEXT, MEDIUM_TEXT)
+    max_count = MAX_WRAPPED_LINE_LENGTH if line else _MAX_ARRANGED_COUNT + len(stated_positions)
+    if count > max_count:
+        yield from iterate_line_plans(SMALL_TEXT)
         return
-    positions = arrange_states(chain, stated_positions)
-    min_radius = theme.to_pixels(_MIN_RADIUS)
-    for sizes, edge_length, has_margins in (
-        (LARGE_TEXT, 104, True),
-        (LARGE_TEXT, 104, False),
-        (MEDIUM_TEXT, 108, True),
-        (MEDIUM_TEXT, 84, False),
-        (SMALL_TEXT, 150, True),
-        (SMALL_TEXT, 120, False),
-        (TINY_TEXT, 150, True),
-        (TINY_TEXT, 90, False),
-    ):
-        plan = _plan_rows(
-            chain, positions, area, TextMetrics(theme, sizes, rows), edge_length, has_margins, field
-        )
-        is_last_resort = sizes in (SMALL_TEXT, TINY_TEXT)
-        if is_last_resort or plan.radius >= (2.6 if sizes is LARGE_TEXT else 1.7) * min_radius:
+    for sizes, edge_length, has_margins in _SPACIOUS_ROWS:
+        plan = plan_rows(sizes, edge_length, has_margins)
+        if plan.radius >= (2.6 if sizes is LARGE_TEXT else 1.7) * theme.to_pixels(_MIN_RADIUS):
             yield plan
+    yield from iterate_line_plans(SMALL_TEXT)
+    yield from starmap(plan_rows, _COMPACT_ROWS)
 
 
 def _plan_line(
@@ -102,6 +118,7 @@ def _plan_line(
     radius = min(
         _LINE_RADIUS_RATIO * pitch, (area.height() - above - below) / 2, theme.to_pixels(88)
     )
+    radius = min(radius, _get_max_line_radius(chain, pitch, metrics))
     if radius < theme.to_pixels(_MIN_RADIUS) * (1 if metrics.sizes is SMALL_TEXT else 1.7):
         return None
     x = max(area.center().x(), area.left() + gutter + radius + pitch * (len(line) - 1) / 2)
@@ -113,6 +130,23 @@ def _plan_line(
         min(4 * radius, max(0.0, 2 * min(middle.imag, area.height() - middle.imag) - 1.4 * radius)),
     )
     return NodePlan(metrics, names, centers, radius, field, is_line=True)
+
+
+def _get_max_line_radius(chain: MarkovRewardProcess, pitch: float, metrics: TextMetrics) -> float:
+    """Return the radius at which each straight edge still shows its arrowhead beside its label."""
+    labels = list_edge_labels(chain)
+    pairs = {(label.source, label.destination) for label in labels}
+    node_sizes = list_node_sizes(chain)
+    clearance = metrics.theme.get_stroke_width(HEAD_CLEARANCE + _MIN_TAIL_LENGTH)
+    return min(
+        (
+            (pitch - metrics.measure_edge_label(label).real - clearance)
+            / float(node_sizes[label.source] + node_sizes[label.destination])
+            for label in labels
+            if (label.destination, label.source) not in pairs
+        ),
+        default=math.inf,
+    )
 
 
 def _plan_rows(

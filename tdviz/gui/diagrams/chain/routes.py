@@ -21,6 +21,7 @@ _LABEL_INDICES = np.array([24, 21, 27, 18, 30, 15, 33, 12, 36, 9, 39])
 _COLLISION_COST = 40.0
 _DEVIATION_COST = 4.0  # exceeds the occupancy grid's rounding, so that free edges match
 _SWEEP_COUNT = 3
+HEAD_CLEARANCE = 14  # between a label and the tip of its arrow
 _MIN_RETURN_GAP = 14  # closer return arcs of a two-way pair would look like one double arrow
 
 
@@ -92,6 +93,7 @@ class Router:
             paths = self._create_arcs(label.destination, label.source, bends)
         positions, position_costs = self._list_label_positions(paths, size, (0, 1, -1, 2, -2))
         is_free = solid.measure_boxes(positions, size) + lines.measure_boxes(positions, size) == 0
+        is_free &= ~self._hides_head(paths, positions, size)
         is_blocked = (solid.measure_paths(paths) > 0) & (not is_loop)
         heights = paths[:, _POINT_COUNT // 2].imag - paths[:, 0].imag
         path_costs = np.arange(len(paths)) // 2 + 4 * (heights > 0) + lines.measure_paths(paths) / 2
@@ -134,16 +136,17 @@ class Router:
             return Route(label, paths[path], collision_count=path_hits[path])
         positions, position_costs = self._list_label_positions(paths, size, (0, 1, -1))
         hits = solid.measure_boxes(positions, size) + lines.measure_boxes(positions, size) / 3
-        to_tip = positions - paths[:, -1:]
-        head_margin = size / 2 + 13 * scale * (1 + 1j)
-        hides_head = (np.abs(to_tip.real) < head_margin.real) & (
-            np.abs(to_tip.imag) < head_margin.imag
-        )
-        costs = path_costs[:, None] + position_costs + 18 * hides_head
+        costs = path_costs[:, None] + position_costs + 18 * self._hides_head(paths, positions, size)
         costs += _COLLISION_COST * np.sqrt(hits)
         path, column = np.unravel_index(costs.argmin(), costs.shape)
         collision_count = path_hits[path] + hits[path, column]
         return Route(label, paths[path], complex(positions[path, column]), size, collision_count)
+
+    def _hides_head(self, paths: AnyArray, positions: AnyArray, size: complex) -> AnyArray:
+        """Return whether a label of `size` at each of `positions` is on its path's arrowhead."""
+        to_tip = positions - paths[:, -1:]
+        margin = size / 2 + self.metrics.theme.get_stroke_width(HEAD_CLEARANCE) * (1 + 1j)
+        return np.asarray((np.abs(to_tip.real) < margin.real) & (np.abs(to_tip.imag) < margin.imag))
 
     def _create_curves(
         self, source: int, destination: int, exits: AnyArray, entries: AnyArray, reach: AnyArray
