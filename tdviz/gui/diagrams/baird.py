@@ -1,5 +1,6 @@
 """Baird's counterexample: seven states, and the eight weights that they share."""
 
+from functools import lru_cache, partial
 from typing import cast, override
 
 import numpy as np
@@ -9,7 +10,7 @@ from tdviz.algorithms.families import LinearAlgorithm
 from tdviz.core.arrays import BoolArray
 from tdviz.core.formatting import format_number, format_subscript
 from tdviz.core.records import LinearUpdate, Update
-from tdviz.environments.baird import STATE_COUNT, WEIGHT_COUNT
+from tdviz.environments.baird import STATE_COUNT, WEIGHT_COUNT, BairdCounterexample
 from tdviz.gui.diagrams.token import draw_token
 from tdviz.gui.diagrams.value_node import Fill, ValueNode
 from tdviz.gui.diagrams.value_scale import ValueScale, measure_marks
@@ -17,10 +18,17 @@ from tdviz.gui.models.controller import PanelController
 from tdviz.gui.painting.canvas import RIGHT, Canvas, create_rect, ease_progress
 from tdviz.gui.painting.pixmap_cache import PixmapCache
 from tdviz.gui.widgets.base import PanelCanvas
-from tdviz.simulation.linear.runner import get_features
+from tdviz.simulation.linear.runner import LinearState, compute_state_values, get_features
 from tdviz.simulation.linear.simulation import LinearSimulation
 
 _MARK_SIZE = 13
+
+
+@lru_cache(maxsize=16)
+def _plan_scale(environment: BairdCounterexample, learner: LinearAlgorithm) -> ValueScale:
+    """Return the scale that holds `learner`'s initial estimates."""
+    weights = LinearState.create_initial(environment, learner, 1).weights
+    return ValueScale.from_values(compute_state_values(learner, weights))
 
 
 class BairdDiagram(PanelCanvas):
@@ -106,6 +114,14 @@ class BairdDiagram(PanelCanvas):
         start = self._get_center(state) + 1j * self._radius
         canvas.draw_line(start, complex(box.center().x(), box.top()), color, width)
 
+    def _draw_scale(self, canvas: Canvas, scale: ValueScale) -> None:
+        size = measure_marks(self.theme, self._radius, _MARK_SIZE)
+        center = self._get_center(0) - self._radius - size.real / 2 - 0.15 * self._pitch
+        box = create_rect(center, size.real, size.imag)
+        paint = partial(scale.draw_marks, box=box, radius=self._radius, size=_MARK_SIZE)
+        bounds = box.adjusted(-box.width(), -2, 2, 2)
+        self._pixmap_cache.draw_part(canvas, "scale", scale, bounds, paint)
+
     def _draw_states(self, canvas: Canvas, update: Update | None, progress: float) -> None:
         model = self.model
         theme = self.theme
@@ -115,12 +131,9 @@ class BairdDiagram(PanelCanvas):
         previous = model.playback.previous
         color = colors.get_learner_color(model.selected_index)
         final_values = {each: simulation.get_estimates(each) for each in model.shown_indices}
-        greatest_initial_value = simulation.get_error_scale(model.selected_index)
-        scale = ValueScale.from_values(np.array([greatest_initial_value]))
+        scale = _plan_scale(cast("LinearSimulation", simulation).environment, self._learner)
         scale = scale.widen_to(np.concatenate(list(final_values.values())))
-        size = measure_marks(theme, radius, _MARK_SIZE)
-        beside = self._get_center(0) - radius - size.real / 2 - 0.15 * self._pitch
-        scale.draw_marks(canvas, create_rect(beside, size.real, size.imag), radius, _MARK_SIZE)
+        self._draw_scale(canvas, scale)
         true_values = model.true_values
         remaining = 1 - ease_progress(progress, 0.4)
         levels = {
@@ -136,11 +149,9 @@ class BairdDiagram(PanelCanvas):
             is_updated = update is not None and state == update.state
             node = ValueNode(center, radius, scale, fills, true_values[state], color, is_updated)
             node.draw_node(canvas, self._pixmap_cache, state)
-            text_size = theme.fit_font_size(
-                text := format_number(value), self._pitch - 6, 17, 9, True
-            )
+            size = theme.fit_font_size(text := format_number(value), self._pitch - 6, 17, 9, True)
             canvas.draw_text(
-                center - 1j * (radius + theme.to_pixels(15)), text, text_size, color, bold=True
+                center - 1j * (radius + theme.to_pixels(15)), text, size, color, bold=True
             )
         if isinstance(update, LinearUpdate):
             position = self._get_center(update.next_state) + radius * (0.7 - 0.7j)
