@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from array import array
 from collections import deque
 from collections.abc import Callable, Sequence
-from copy import copy
-from typing import Any, ClassVar, NamedTuple, Self
+from copy import deepcopy
+from typing import Any, ClassVar, Self
 
 from tdviz.core.backends import select_greedy_action
 from tdviz.core.random_streams import RandomStreams, Stream
@@ -13,25 +13,13 @@ from tdviz.environments.mdp import NO_ACTION
 from tdviz.environments.steps import Transition
 
 _MIN_DRAW_COUNT = 1024  # drawn at once
-_CONTAINERS = (list, dict, set, deque, array)
 
 type ActionValues = list[list[float]]  # [state][action]; a terminal state has one 0
-
-
-class AppliedUpdate(NamedTuple):
-    """The arguments and the result of one call of `Agent.update_value`."""
-
-    visit: Transition
-    path: Sequence[Transition]
-    start: int
-    next_value: float | None
-    next_action: int
-    table: int
-    visit_count: int
-    old: float
-    target: float
-    alpha: float
-    new: float
+type UpdateNumbers = tuple[int, float, float, float, float]  # visit count, old, target, α and new
+# It receives the arguments of `Agent.update_value` but the target, and then the numbers.
+type UpdateRecorder = Callable[
+    [Transition, Sequence[Transition], int, float | None, int, int, UpdateNumbers], None
+]
 
 
 class Draws:
@@ -47,7 +35,10 @@ class Draws:
         self._own_pairs: list[tuple[float, float]] = []
 
     def get_own_pairs(self, index: int, count: int) -> list[tuple[float, float]]:
-        """Return the `count` pairs of uniform numbers that a rule may use at the step `index`."""
+        """Return all `count` pairs of uniform numbers that a rule uses at the step `index`.
+
+        Their addresses depend on `count`, so call this once a step, and with the same `count`.
+        """
         start = (self._steps.start + index) * count
         offset = start - self._first_own_address
         if not 0 <= offset <= len(self._own_pairs) - count:
@@ -61,8 +52,7 @@ class Draws:
 class Agent[Settings = Any](ABC):
     """Acts and learns in one run. A subclass adds its own state, and writes its whole rule.
 
-    That state may be numbers, transitions and nested containers of them. `copy_agent` then makes
-    a checkpoint of it, so rewinding needs no code.
+    `copy_agent` makes a checkpoint of all that state, so rewinding needs no code.
     """
 
     table_count: ClassVar[int] = 1
@@ -74,7 +64,8 @@ class Agent[Settings = Any](ABC):
         self.next_action = NO_ACTION  # A′, if the rule has selected it before its update
         self.step_index = 0  # into `draws`
         self.draws: Draws
-        self.record_update: Callable[[AppliedUpdate], None] | None = None
+        self.record_update: UpdateRecorder | None = None
+        self.counts_visits = False  # even with a constant α, as the run may switch to 1/n
         self._row_length = max(map(len, initial_values))
         self._visit_counts = array("q", [0]) * (self.table_count * len(self.q) * self._row_length)
         self.apply_settings(learner)
@@ -88,12 +79,16 @@ class Agent[Settings = Any](ABC):
 
     def copy_agent(self) -> Self:
         """Return an independent copy."""
-        agent = copy(self)
-        tables = _copy_containers(self.tables)
-        copies = {id(self.tables): tables, id(self.q): tables[0]}  # these have several names
-        for name, value in vars(self).items():
-            setattr(agent, name, copies.get(id(value)) or _copy_containers(value))
-        return agent
+        # `deepcopy` takes what is in `memo` as copied. These large values need no search.
+        memo: dict[int, Any] = {id(self.learner): self.learner}
+        for table in (*self.tables, self.policy_values):
+            if id(table) not in memo:
+                memo[id(table)] = rows = list(map(list.copy, table))
+                memo.update(zip(map(id, table), rows, strict=True))
+        for value in vars(self).values():
+            if isinstance(value, list | deque) and value and isinstance(value[0], Transition):
+                memo[id(value)] = value.copy()
+        return deepcopy(self, memo)
 
     @abstractmethod
     def observe_transition(self, transition: Transition) -> None:
@@ -151,7 +146,7 @@ class Agent[Settings = Any](ABC):
         old = row[visit.action]
         alpha = self.alpha
         visit_count = 0
-        if alpha is None or self.record_update is not None:  # a recorded run may switch to 1/n
+        if alpha is None or self.counts_visits:
             index = (table * len(self.q) + visit.state) * self._row_length + visit.action
             self._visit_counts[index] += 1
             if alpha is None:
@@ -159,22 +154,6 @@ class Agent[Settings = Any](ABC):
                 alpha = 1 / visit_count
         new = old + alpha * (target - old)
         if self.record_update is not None:
-            terms = (visit, path, start, next_value, next_action, table)
-            self.record_update(AppliedUpdate(*terms, visit_count, old, target, alpha, new))
+            numbers = (visit_count, old, target, alpha, new)
+            self.record_update(visit, path, start, next_value, next_action, table, numbers)
         row[visit.action] = new
-
-
-def _copy_containers(value: Any) -> Any:
-    """Copy `value` and the containers in it. The elements of a container have one type."""
-    if not isinstance(value, _CONTAINERS):
-        return value
-    if isinstance(value, dict):
-        is_nested = isinstance(next(iter(value.values()), None), _CONTAINERS)
-        return (
-            {key: _copy_containers(each) for key, each in value.items()}
-            if is_nested
-            else dict(value)
-        )
-    if isinstance(value, list) and value and isinstance(value[0], _CONTAINERS):
-        return list(map(_copy_containers, value))
-    return copy(value)

@@ -49,6 +49,7 @@ class DynaQAgent(QLearningAgent["DynaQ"]):
             step.next_state,
             step.terminated,
             is_simulated=True,
+            is_greedy=step.is_greedy,
         )
         for index, outcome in enumerate(outcomes):
             if outcome.action == step.action:
@@ -64,6 +65,7 @@ class DynaQ(QLearning):
     agent_type = DynaQAgent
     parameters = (ALPHA, PLANNING_STEPS, EPSILON, GAMMA, INITIAL_VALUE)
     featured_parameter = PLANNING_STEPS
+    target_description = "uses the best next action, on real and on simulated steps"
     conventions = "A row marked “simulated” replays the latest outcome of its action."
     reported_columns = ("simulated",)
     hue = Hue.BROWN

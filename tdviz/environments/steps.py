@@ -22,8 +22,8 @@ class Transition:
         terminated: Whether `next_state` is terminal.
         truncated: Whether the episode is cut off at `next_state`, which is not terminal.
         given_next_action: In given experience, A′, or NO_ACTION if it is not stated.
-        is_simulated: Whether it comes from an agent's model, and did not happen.
-        is_greedy: Whether `action` had a highest estimate. It is set only while recording.
+        is_simulated: Whether it comes from an agent's model or memory, and is not happening now.
+        is_greedy: Whether `action` had a highest estimate. Only the recorder clears it.
     """
 
     state: int
@@ -34,7 +34,10 @@ class Transition:
     truncated: bool = False
     given_next_action: int | None = None
     is_simulated: bool = False
-    is_greedy: bool = False
+    is_greedy: bool = True
+
+    def __deepcopy__(self, memo: object) -> Transition:
+        return self
 
 
 class StepSource(ABC):

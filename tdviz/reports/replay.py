@@ -90,9 +90,9 @@ class Replay:
             )
             lines = self._arrange_lines(learner, rollout, explanations)
             rule = format_formula(self.explainer.get_rule(learner))
-            if rule != printed_rule:
+            for line in islice(lines, rule != printed_rule):
                 printed_rule = rule
-                yield from (replace(line, new_rule=rule) for line in islice(lines, 1))
+                yield replace(line, new_rule=rule)
             yield from lines
             learner = self.simulation.learners[0]  # an event here concerns the next rollout
 

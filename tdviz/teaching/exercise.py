@@ -143,7 +143,7 @@ class Exercise:
         for event in self.config.events:
             if isinstance(event, ParameterEvent):
                 label = event.parameter.label
-                subject = label if len(label) == 1 else event.parameter.key
+                subject = label if len(label) == 1 else event.parameter.key.replace("_", " ")
             else:
                 subject = self.format_subject(self.config.environment.names[event.subject])
             value = event.value

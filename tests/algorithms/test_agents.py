@@ -166,7 +166,7 @@ def test_the_card_the_table_and_rewinding(open_driver):
     driver.press_keys("Right", "Right", "Left", "Left")
     assert driver.read_description("control.card") == card
     driver.press_keys("M")
-    assert "simulated from the model" in driver.read_description("control.card")
+    assert "simulated: reward" in driver.read_description("control.card")
 
 
 def run_q_learning(source, streams, initial_values, step_count, **settings):
@@ -221,3 +221,20 @@ def test_an_agent_on_a_bandit_gets_the_array_learners_experience():
         BanditSource(bandit, block, range(300)), streams, [[0.0] * 4, [0.0]], 300, alpha=0.2
     )
     assert q[0] == tdviz.run(lesson, steps=300).learners[0].estimates.tolist()
+
+
+def test_a_changed_rule_is_printed_even_if_its_first_steps_make_no_update(tmp_path, capsys):
+    text = LOOP.replace('"2-step SARSA"', '"1-step SARSA"')
+    text += '\nevents = [{ step = 1, set = "n", value = 3, learner = 0 },'
+    text += '{ step = 2, set = "gamma", value = 1 }]'
+    (path := tmp_path / "loop.toml").write_text(text)
+    assert main(["run", str(path)]) == 0
+    assert "r₁ + γ r₂ + γ² r₃" in capsys.readouterr().out
+
+
+def test_a_worksheets_limit_counts_planning_updates(tmp_path, capsys):
+    (path := tmp_path / "maze.toml").write_text(
+        '[control]\nmap = "S.G"\nlearners = [{ method = "dyna-q", planning_steps = 1000 }]'
+    )
+    assert main(["worksheet", str(path), "--steps", "5", "-o", str(tmp_path / "a.pdf")]) == 2
+    assert "5,005 updates" in capsys.readouterr().err

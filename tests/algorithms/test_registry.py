@@ -1,6 +1,7 @@
 """A new algorithm needs one module and one registry entry, and changes no existing lesson."""
 
 import json
+from collections import defaultdict, deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +12,13 @@ from tdviz.algorithms import registry
 from tdviz.algorithms.agent import Agent
 from tdviz.algorithms.base import Hue
 from tdviz.algorithms.families import ControlAlgorithm
-from tdviz.algorithms.registry import ALGORITHMS, get_parameters
+from tdviz.algorithms.registry import ALGORITHMS, get_parameters, list_algorithms
 from tdviz.cli import main
 from tdviz.lessons.experiments import create_lesson_request
 from tdviz.lessons.loader import parse_lesson
 from tdviz.simulation.experiment import create_meter
+from tdviz.simulation.timeline import Timeline
+from tests.support.mdps import make_mdp_lesson
 
 LESSON = """[control]
 map = "S.G"
@@ -85,3 +88,44 @@ def test_the_window_offers_explains_and_asks_about_it(registered, open_driver):
 def test_a_key_names_one_parameter_in_every_algorithm():
     parameters = [each for algorithm in ALGORITHMS for each in algorithm.parameters]
     assert [get_parameters()[each.key] for each in parameters] == parameters
+
+
+class ReplayAgent(Agent):
+    def __init__(self, learner, initial_values):
+        super().__init__(learner, initial_values)
+        self.episodes = deque([[]], maxlen=5)
+        self.steps_by_state = defaultdict(list)
+        self.counts = np.zeros(len(initial_values))
+
+    def observe_transition(self, transition):
+        self.episodes[-1].append(transition)
+        self.steps_by_state[transition.state].append(transition)
+        self.counts[transition.state] += 1
+        for step in (transition, self.episodes[0][0]):
+            bonus = len(self.episodes[-1]) / self.counts[step.state] / len(self.steps_by_state)
+            next_value = max(self.q[step.next_state])
+            self.update_value(step, step.reward + bonus + self.gamma * next_value, next_value)
+
+    def finish_episode(self):
+        super().finish_episode()
+        self.episodes.append([])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replayer(Pessimist):
+    method = "replay"
+    display_name = "Replay"
+    agent_type = ReplayAgent
+
+
+@pytest.mark.parametrize(
+    "algorithm", [*list_algorithms(ControlAlgorithm), Replayer], ids=lambda each: each.method
+)
+def test_any_state_of_an_agent_is_rewound(monkeypatch, algorithm):
+    monkeypatch.setattr(registry, "ALGORITHMS", [*registry.ALGORITHMS, Replayer])
+    config = make_mdp_lesson(1, [{"method": algorithm.method}]).get_config()
+    rewound, fresh = Timeline(config), Timeline(config)
+    rewound.seek_step(3000)
+    for timeline in (rewound, fresh):
+        timeline.seek_step(1300)
+    assert rewound.simulation.get_named_estimates(0) == fresh.simulation.get_named_estimates(0)

@@ -2,7 +2,6 @@
 
 import random
 import re
-from decimal import Decimal
 
 import pytest
 
@@ -16,7 +15,6 @@ from tdviz.teaching.formula import format_formula
 from tests.support.mdps import make_transitions
 
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-NUMBER = r"\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 
 
 def evaluate_text(text):
@@ -24,11 +22,6 @@ def evaluate_text(text):
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda match: "**" + match[0].translate(SUPERSCRIPTS), text)
     text = text.translate(str.maketrans("−×[]\xa0", "-*() "))
     return eval(re.sub(r"(?<=[\d)]) *\(", " * (", text), {"__builtins__": {"max": max}})
-
-
-def get_last_unit(number_text):
-    """Return the unit of the last digit, if `number_text` is in scientific notation."""
-    return 10.0 ** Decimal(number_text.replace("−", "-")).as_tuple().exponent * ("e" in number_text)
 
 
 def create_random_lesson(algorithm, seed):
@@ -81,19 +74,17 @@ def test_each_equation_gives_its_result(algorithm):
                     text = format_formula(explanation.right_side)
                     if re.search(r"\d more|the mean of", text):
                         continue  # a long sum is abbreviated in words
-                    scale = sum(float(each) for each in re.findall(NUMBER, text.replace("−", "-")))
-                    tolerance = (
-                        1e-9 * scale if explanation.is_exact else 10.0 ** (1 - digits) * scale
-                    )
-                    tolerance += (
-                        0 if explanation.is_exact else get_last_unit(explanation.result) / 2
-                    )
+                    # Each rounded number has a relative error, so the terms' sizes bound the sum's.
+                    scale = evaluate_text(re.sub("(?<!e)−", "+", text))
+                    tolerance = scale * (1e-9 if explanation.is_exact else 10.0 ** (1 - digits))
                     assert evaluate_text(text) == pytest.approx(
                         evaluate_text(explanation.result), abs=tolerance
                     ), text
                     if terms := re.fullmatch(r"G = ([^a-z]+)", explanation.note):
                         assert evaluate_text(terms[1]) == pytest.approx(
-                            update.target, abs=10.0 ** (2 - digits) * scale
+                            update.target,
+                            abs=10.0 ** (1 - digits) * evaluate_text(terms[1].replace("−", "+"))
+                            + 1e-9,
                         )
                     equation_count += 1
     assert equation_count > 50

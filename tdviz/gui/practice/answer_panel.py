@@ -205,12 +205,14 @@ class AnswerPanel(CanvasWidget):
         model = self._controller.model
         context = (model.timeline.config, model.selected_index, model.table)
 
-        def check(_: object) -> tuple[Verdict, Rival | None]:
+        def mark_texts(_: object) -> tuple[Verdict, Rival | None]:
             verdict = check_answers(sheet, texts)
             is_wrong = Mark.WRONG in verdict.marks.values()
             return verdict, find_rival(sheet, texts, *context) if is_wrong else None
 
-        self._background.submit_job("Checking…", check, partial(self._show_verdict, sheet, texts))
+        self._background.submit_job(
+            "Checking…", mark_texts, partial(self._show_verdict, sheet, texts)
+        )
 
     def _show_verdict(
         self, sheet: AnswerSheet, texts: dict[Cell, str], result: tuple[Verdict, Rival | None]

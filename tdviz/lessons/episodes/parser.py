@@ -11,8 +11,9 @@ from tdviz.lessons.episodes.endings import check_episodes, resolve_endings
 from tdviz.lessons.episodes.records import Declarations, Episode
 from tdviz.lessons.episodes.step_tables import read_step_table
 from tdviz.lessons.episodes.writer import format_episode
-from tdviz.lessons.text import columns, labels, layout, remarks
+from tdviz.lessons.text import columns, layout
 from tdviz.lessons.text.errors import TextError
+from tdviz.lessons.text.finders import LAYOUT_FINDERS
 from tdviz.lessons.text.lines import Line
 from tdviz.lessons.text.readings import Grammar, Page
 from tdviz.lessons.text.spelling import check_settings, find_misspelling
@@ -22,17 +23,7 @@ from tdviz.lessons.text.tokenizer import NameIndex, quote_name
 _FINDERS = (
     columns.find_headed_columns,
     layout.find_nested_lists,
-    remarks.find_repetitions,
-    remarks.find_remarks,
-    layout.find_broken_steps,
-    labels.find_inner_labels,
-    columns.find_columns,
-    labels.find_counted_headings,
-    labels.find_plain_headings,
-    labels.find_counted_labels,
-    labels.find_colon_labels,
-    layout.find_wrapped_lines,
-    layout.find_possible_wraps,
+    *LAYOUT_FINDERS,
     doubts.find_signs,
     doubts.find_inner_ends,
     doubts.find_left_terminal_states,

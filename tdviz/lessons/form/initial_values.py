@@ -91,13 +91,15 @@ def _check_name(value: NamedValue, names: Collection[str], text: str, value_coun
     if name in names or _is_quoted(value):
         return
 
-    def rename(new_name: str) -> list[TextEdit]:
+    def rename_subject(new_name: str) -> list[TextEdit]:
         subject = f"Q({new_name}, {format_name(value.key[-1])})" if value.key[1:] else new_name
         return [value.line.replace_tokens(value.tokens[0], value.tokens[-1], subject)]
 
     shown = quote_value(name)
     choices = [
-        Choice(f"Add {shown}", "If it is one more, put it in quotes", rename(quote_name(name)))
+        Choice(
+            f"Add {shown}", "If it is one more, put it in quotes", rename_subject(quote_name(name))
+        )
     ]
     if match := find_misspelled_name(name, names):
         label = f"I meant {quote_value(match)}"
@@ -105,7 +107,7 @@ def _check_name(value: NamedValue, names: Collection[str], text: str, value_coun
             Choice(
                 label,
                 f"If you did mean {quote_value(match)}, correct it",
-                rename(format_name(match)),
+                rename_subject(format_name(match)),
             )
         ]
     if value_count == 1:

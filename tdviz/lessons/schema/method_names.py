@@ -39,8 +39,12 @@ def expand_method_name(table: RawTable, keys_by_name: Mapping[str, Mapping[str, 
         keys_by_name: The keys that each accepted name stands for. The name "" is the default.
     """
     written = table["method"]
-    stem, implied = _split_qualifiers(str(written))
     names = {_normalize_method_name(name): keys for name, keys in keys_by_name.items()}
+    stem, implied = _split_qualifiers(str(written))
+    if _normalize_method_name(str(written)) in names.keys() - {""} and not names.get(
+        _normalize_method_name(stem)
+    ):
+        stem, implied = str(written).casefold(), {}  # the method's own name holds a qualifier
     if (named_keys := names.get(_normalize_method_name(stem))) is None:
         raise create_unknown_error("method", written, filter(None, keys_by_name))
     expanded = {key: value for key, value in table.items() if key != "method"}

@@ -80,7 +80,7 @@ def find_counted_headings(page: Page) -> Doubt | None:
 def find_plain_headings(page: Page) -> Doubt | None:
     """A line of words that the data never uses is a heading, or the title of the whole text."""
     lines = page.lines
-    candidates = [line for line in lines[:-1] if _is_prose(line)]
+    candidates = [line for line in lines[:-1] if _has_no_data(line)]
     data_tokens = [*line.values for line in lines if line not in set(candidates[:100])]
     used_names = page.names.names | {token.text for token in data_tokens}
     has_named_states = any(
@@ -93,7 +93,7 @@ def find_plain_headings(page: Page) -> Doubt | None:
         )
         names = [token.text for token in line.values if token.kind in NAME_KINDS]
         has_name = any(name in used_names or is_end_word(name) for name in names)
-        if _is_prose(line) and (_ends_with_colon(line) or not (has_name or is_cut_line)):
+        if _has_no_data(line) and (_ends_with_colon(line) or not (has_name or is_cut_line)):
             headings.append(line)
     if not headings:
         return _find_numbered_title(page)
@@ -323,7 +323,7 @@ def _starts_with_number(line: Line) -> bool:
     return not find_prefix(line) and [each.kind for each in line.tokens[:1]] == [TokenKind.NUMBER]
 
 
-def _is_prose(line: Line) -> bool:
+def _has_no_data(line: Line) -> bool:
     """Return whether `line` has words and no reward. A number may precede its colon."""
     if line.has_label or not any(token.kind is TokenKind.WORD for token in line.tokens):
         return False

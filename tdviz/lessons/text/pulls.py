@@ -9,8 +9,8 @@ from itertools import batched, groupby
 from tdviz.core.errors import quote_value
 from tdviz.core.validators import parse_number
 from tdviz.lessons.names import NUMBER_PAIR
-from tdviz.lessons.text import columns, labels, layout, remarks
 from tdviz.lessons.text.errors import Choice, TextError
+from tdviz.lessons.text.finders import LAYOUT_FINDERS
 from tdviz.lessons.text.items import Item, Role, extract_items, join_declared_names, join_phrases
 from tdviz.lessons.text.lines import Line
 from tdviz.lessons.text.readings import Doubt, Grammar, Page
@@ -216,17 +216,7 @@ def _is_arm(item: Item) -> bool:
 
 
 _FINDERS = (
-    remarks.find_repetitions,
-    remarks.find_remarks,
-    layout.find_broken_steps,
-    labels.find_inner_labels,
-    columns.find_columns,
-    labels.find_counted_headings,
-    labels.find_plain_headings,
-    labels.find_counted_labels,
-    labels.find_colon_labels,
-    layout.find_wrapped_lines,
-    layout.find_possible_wraps,
+    *LAYOUT_FINDERS,
     _find_bare_numbers,
     find_misspelling,
 )

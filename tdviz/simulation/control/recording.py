@@ -1,12 +1,13 @@
 """Record an agent's steps and updates, as the tables that views and reports read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from tdviz.algorithms.agent import Agent, AppliedUpdate
+from tdviz.algorithms.agent import Agent, UpdateNumbers
 from tdviz.core.arrays import AnyArray
 from tdviz.core.records import ControlUpdate, Updates
 from tdviz.environments.mdp import NO_ACTION, TabularMDP
@@ -40,31 +41,49 @@ _UPDATE_COLUMNS = np.dtype(
 class StepRecorder:
     """Pass `observe_transition` to the driver. It records each step, and the updates it brings."""
 
-    def __init__(self, agent: Agent, episode_return: float, is_next_greedy: bool | None) -> None:
+    def __init__(
+        self, agent: Agent, episode_return: float, is_next_greedy: bool | None, hidden_count: float
+    ) -> None:
+        """The updates of the first `hidden_count` steps are not recorded."""
         self.is_next_greedy = is_next_greedy  # when the agent selected A′, if that still holds
         self._agent = agent
+        self._step: Transition | None = None  # the one that is happening
         self._episode_return = episode_return
+        self._hidden_count = hidden_count
         self._moves: list[tuple[Any, ...]] = []
         self._updates: list[tuple[Any, ...]] = []
-        agent.record_update = self._record_update
 
     def observe_transition(self, step: Transition) -> None:
         """Let the agent observe `step`, and record it."""
         agent = self._agent
-        values = agent.policy_values[step.state]
-        is_greedy = values[step.action] == max(values)
-        if agent.next_action != NO_ACTION and self.is_next_greedy is not None:
-            is_greedy = self.is_next_greedy
-        next_values = list(agent.policy_values[step.next_state])
+        is_greedy = self.is_next_greedy
+        if is_greedy is None or agent.next_action == NO_ACTION:
+            values = agent.policy_values[step.state]
+            is_greedy = values[step.action] == max(values)
+        next_values = agent.policy_values[step.next_state].copy()
+        is_visible = len(self._moves) >= self._hidden_count
+        agent.record_update = self._record_update if is_visible else None
         update_count = len(self._updates)
-        agent.observe_transition(replace(step, is_greedy=True) if is_greedy else step)
+        self._step = step if is_greedy else replace(step, is_greedy=False)
+        agent.observe_transition(self._step)
         if agent.next_action != NO_ACTION:
             self.is_next_greedy = next_values[agent.next_action] == max(next_values)
-        remark = "" if len(self._updates) > update_count else agent.describe_waiting(step)
+        is_waiting = is_visible and len(self._updates) == update_count
         self._episode_return += step.reward
-        indices = (step.state, step.action, step.next_state, agent.next_action)
-        flags = (step.terminated, step.truncated, is_greedy)
-        self._moves.append((*indices, step.reward, self._episode_return, *flags, remark))
+        self._moves.append(
+            (
+                step.state,
+                step.action,
+                step.next_state,
+                agent.next_action,
+                step.reward,
+                self._episode_return,
+                step.terminated,
+                step.truncated,
+                is_greedy,
+                agent.describe_waiting(step) if is_waiting else "",
+            )
+        )
         if step.terminated or step.truncated:
             self._episode_return = 0.0
 
@@ -100,37 +119,52 @@ class StepRecorder:
         )
         return updates, moves
 
-    def _record_update(self, update: AppliedUpdate) -> None:
+    def _record_update(
+        self,
+        visit: Transition,
+        path: Sequence[Transition],
+        start: int,
+        next_value: float | None,
+        next_action: int,
+        table: int,
+        numbers: UpdateNumbers,
+    ) -> None:
         """This is called before the estimate changes, so the tables are those that it read."""
-        visit, path, start, next_value, next_action, table, visit_count, *numbers = update
         tables = self._agent.tables
         last = path[-1] if path else visit
-        delay = len(path) - start - 1 if path else 0
+        count = len(path) - start if path else 1
         rewards: tuple[float, ...] = (visit.reward,)
         reward_sum = visit.reward
-        if delay:
-            rewards, reward_sum = self._sum_rewards(update)
+        if next_value is None and count > MAX_RECORDED_REWARD_COUNT:
+            rewards, reward_sum = (), numbers[2]  # the target is a return, of any length
+        elif count > 1:
+            rewards = tuple(step.reward for step in islice(reversed(path), count))[::-1]
+            reward_sum = 0.0
+            for reward in reversed(rewards):
+                reward_sum = reward + self._agent.gamma * reward_sum
         self._updates.append(
             (
-                *(len(self._moves), delay, visit.state, visit.action, last.next_state, next_action),
-                *(table, visit_count, *numbers, last.reward, next_value or 0.0),
-                *(next_value is not None, last.terminated, last.truncated, visit.is_simulated),
-                *(visit.is_greedy, rewards, list(tables[table][last.next_state])),
+                len(self._moves),
+                count - 1,
+                visit.state,
+                visit.action,
+                last.next_state,
+                next_action,
+                table,
+                *numbers,
+                last.reward,
+                next_value or 0.0,
+                next_value is not None,
+                last.terminated,
+                last.truncated,
+                last.is_simulated or last is not self._step,
+                visit.is_greedy,
+                rewards if count <= MAX_RECORDED_REWARD_COUNT else (),
+                tables[table][last.next_state].copy(),
                 tuple(tables[1 - table][last.next_state]) if len(tables) > 1 else (),
                 reward_sum,
             )
         )
-
-    def _sum_rewards(self, update: AppliedUpdate) -> tuple[tuple[float, ...], float]:
-        """Return the rewards of `update`'s target if they are few, and their discounted sum."""
-        count = len(update.path) - update.start
-        if update.next_value is None and count > MAX_RECORDED_REWARD_COUNT:
-            return (), update.target  # it is a return, and episodes may be very long
-        rewards = [step.reward for step in islice(reversed(update.path), count)]
-        total = 0.0
-        for reward in rewards:
-            total = reward + self._agent.gamma * total
-        return tuple(rewards[::-1]) if count <= MAX_RECORDED_REWARD_COUNT else (), total
 
 
 def _split_columns(rows: list[tuple[Any, ...]], dtype: np.dtype[Any]) -> dict[str, AnyArray]:

@@ -183,10 +183,7 @@ class ControlSimulation(Simulation):
 
     @override
     def advance_steps(self, count: int, options: AdvanceOptions) -> tuple[Self, Rollout]:
-        outputs = [
-            self._run_learner(index, count, options.episode_limit)
-            for index in range(len(self.learners))
-        ]
+        outputs = [self._run_learner(index, count, options) for index in range(len(self.learners))]
         states, updates, moves = zip(*outputs, strict=True)
         step_count = max(
             len(own_moves) or len(own_updates) for _, own_updates, own_moves in outputs
@@ -199,7 +196,7 @@ class ControlSimulation(Simulation):
         )
 
     def _run_learner(
-        self, index: int, count: int, episode_limit: int | None
+        self, index: int, count: int, options: AdvanceOptions
     ) -> tuple[ControlState | PlannerState, Updates[Any], AgentTransitions]:
         mdp = self.environment
         learner = self.learners[index]
@@ -207,11 +204,9 @@ class ControlSimulation(Simulation):
         if isinstance(state, ControlState):
             steps = range(self.step, self.step + count)
             control = cast("ControlAlgorithm", learner)
-            return state.advance_steps(
-                control, self.streams, steps, episode_limit, self.forced_pair
-            )
-        if episode_limit is not None:
-            count = min(count, episode_limit * mdp.sweep_length - state.step)
+            return state.advance_steps(control, self.streams, steps, options, self.forced_pair)
+        if options.episode_limit is not None:
+            count = min(count, options.episode_limit * mdp.sweep_length - state.step)
         planner = cast("PlanningAlgorithm", learner)
         return *run_planning(
             mdp.bellman_model, planner, state, count, len(mdp.names)

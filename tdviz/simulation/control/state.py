@@ -13,7 +13,7 @@ from tdviz.core.random_streams import RandomStreams
 from tdviz.core.records import Updates
 from tdviz.environments.mdp import TabularMDP
 from tdviz.environments.steps import MDPSource
-from tdviz.simulation.base import AgentTransitions
+from tdviz.simulation.base import AdvanceOptions, AgentTransitions
 from tdviz.simulation.control.driver import Progress, drive_agent
 from tdviz.simulation.control.recording import StepRecorder
 
@@ -57,18 +57,21 @@ class ControlState:
         learner: ControlAlgorithm,
         streams: RandomStreams,
         steps: range,
-        episode_limit: int | None,
+        options: AdvanceOptions,
         forced_pair: int | None,
     ) -> tuple[Self, Updates[Any], AgentTransitions]:
-        """Return the state after `steps` or `episode_limit` episodes in all, and the records."""
+        """Return the state after `steps`, or at the episode limit, and the records."""
         agent = self.agent.copy_agent()
         agent.apply_settings(learner)
+        agent.counts_visits = True
         agent.draws = Draws(streams, steps)
         progress = replace(self.progress, first_steps=[], returns=[])
         is_next_greedy = self.is_next_greedy if forced_pair is None else None
-        recorder = StepRecorder(agent, progress.episode_return, is_next_greedy)
+        hidden_count = options.first_visible_step - steps.start - 1
+        recorder = StepRecorder(agent, progress.episode_return, is_next_greedy, hidden_count)
         source = MDPSource(self.mdp, streams, steps, forced_pair)
-        remaining = None if episode_limit is None else episode_limit - self.episode_count
+        limit = options.episode_limit
+        remaining = None if limit is None else limit - self.episode_count
         drive_agent(agent, source, progress, len(steps), remaining, recorder.observe_transition)
         del agent.draws  # a checkpoint keeps neither these nor the recorder
         agent.record_update = None

@@ -121,7 +121,7 @@ class ControlExplainer(Explainer[TabularMDP, MDPAlgorithm, _Update]):
         target, note = explain_target(update, symbols, update.rewards, update.bootstraps, digits)
         note = note or self._describe_ending(update) or learner.target_description.translate(swap)
         if update.simulated:
-            note = f"simulated from the model: reward {format_number(update.reward, digits)}"
+            note = f"simulated: reward {format_number(update.reward, digits)}"
             note += f", to {mdp.state_names[update.next_state]}"
         table = format_subscript(update.table + 1) * bool(update.other_action_values)
         return write_update(self.format_subject(update.state, table), update, target, digits, note)

@@ -180,7 +180,7 @@ class _Diagnoser:
     def _describe_other_rows(self, answers: _Answers, wrong_cells: Sequence[Cell]) -> str | None:
         """Return a hint if the first answers are right, but for the end or another kind of row."""
 
-        def fits(values: FloatArray, row_offset: int) -> bool:
+        def matches_answers(values: FloatArray, row_offset: int) -> bool:
             return all(
                 row + row_offset < len(values)
                 and any(
@@ -193,9 +193,11 @@ class _Diagnoser:
         sheet = self.sheet
         if len(answers) < 2 or not any(answers[cell][0].value for cell in wrong_cells):
             return None  # too little to tell
-        if fits(self.history.values, len(sheet.steps) - 1):
+        if matches_answers(self.history.values, len(sheet.steps) - 1):
             return f"Yours are right after {sheet.unit} {len(sheet.steps)}, in the last row."
         for unit, steps in sheet.steps_by_unit.items():
-            if unit != sheet.unit and fits(compute_history(sheet.exercise, steps).values, 0):
+            if unit != sheet.unit and matches_answers(
+                compute_history(sheet.exercise, steps).values, 0
+            ):
                 return f"Yours are right after each {unit}; choose that above the table."
         return None

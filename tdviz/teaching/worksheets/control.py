@@ -109,7 +109,8 @@ def select_control_contrast(config: RunConfig, learner_index: int) -> RunConfig:
     """Return the first other method that samples or plans as that learner does, or a usual one."""
     learner = config.learners[learner_index]
     for index, other in enumerate(config.learners):
-        if type(other) is not type(learner) and other.is_planner == learner.is_planner:
+        is_comparable = other.is_planner == learner.is_planner and other.updates_per_step == 1
+        if type(other) is not type(learner) and is_comparable:
             return config.select_learner(index)
     if learner.is_planner:
         is_in_place = learner.get_value(SWEEP) == "in-place"

@@ -276,9 +276,15 @@ def _count_steps(config: RunConfig, length: RunLength) -> int:
 
 
 def _check_step_count(config: RunConfig, length: RunLength) -> RunLength:
-    if _count_steps(config, length) > MAX_WORKSHEET_STEP_COUNT:
+    if (step_count := _count_steps(config, length)) > MAX_WORKSHEET_STEP_COUNT:
         cause = f"that is over a worksheet's limit of {MAX_WORKSHEET_STEP_COUNT} steps"
         raise LessonError(f"{cause}; ask for fewer --episodes, or give --steps")
+    update_count = step_count * config.learners[0].updates_per_step
+    if update_count > MAX_WORKSHEET_STEP_COUNT:
+        cause = (
+            f"that is {update_count:,} updates, and a worksheet holds {MAX_WORKSHEET_STEP_COUNT}"
+        )
+        raise LessonError(f"{cause}; give fewer --steps, or fewer planning steps")
     return length
 
 
