@@ -83,7 +83,7 @@ class ArmSampler:
     base_means: FloatArray  # [run, arm]: the means without the seasonal offset or reflection
 
     @classmethod
-    def create_initial(cls, bandit: Bandit, streams: RandomStreams) -> Self:
+    def create_initial_state(cls, bandit: Bandit, streams: RandomStreams) -> Self:
         """Return the sampler at step 0, for the runs of `streams`."""
         normals = streams.draw_normals(Stream.INITIAL_MEAN, 0, len(bandit.names)).T
         return cls(bandit, streams, 0, np.ascontiguousarray(bandit.mean + bandit.spread * normals))

@@ -27,7 +27,7 @@ class TrajectorySampler:
     forced_state: int | None = None  # the state that the next step must reach
 
     @classmethod
-    def create_initial(cls, chain: MarkovRewardProcess, streams: RandomStreams) -> Self:
+    def create_initial_state(cls, chain: MarkovRewardProcess, streams: RandomStreams) -> Self:
         """Return the sampler at step 0, for the runs of `streams`."""
         return cls(chain, streams, 0, np.full(len(streams.runs), _BETWEEN_EPISODES))
 

@@ -136,7 +136,7 @@ class Simulation(ABC):
 
     @classmethod
     @abstractmethod
-    def create_initial(cls, environment: Any, learners: Any, streams: RandomStreams) -> Self:
+    def create_initial_state(cls, environment: Any, learners: Any, streams: RandomStreams) -> Self:
         """Return step 0 of the one run of `streams`."""
 
     @abstractmethod

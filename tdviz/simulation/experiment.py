@@ -13,8 +13,8 @@ from tdviz.core.arrays import BoolArray, FloatArray
 from tdviz.core.parallel import Heartbeat, map_on_cores
 from tdviz.core.random_streams import RandomStreams
 from tdviz.simulation.config import RunLength
-from tdviz.simulation.curve_meter import CurveMeter
 from tdviz.simulation.families import get_family
+from tdviz.simulation.metric_recorder import MetricRecorder
 from tdviz.simulation.request import ExperimentRequest, get_sweep_identity
 from tdviz.simulation.statistics import Moments
 
@@ -48,19 +48,21 @@ class ExperimentResult:
     learners: tuple[LearnerCurves, ...]
 
 
-def create_meter(request: ExperimentRequest, heartbeat: Heartbeat = lambda: None) -> CurveMeter:
-    """Return the meter of `request`'s family."""
-    return get_family(request.environment).meter_type(request, heartbeat)
+def create_recorder(
+    request: ExperimentRequest, heartbeat: Heartbeat = lambda: None
+) -> MetricRecorder:
+    """Return the recorder of `request`'s family."""
+    return get_family(request.environment).recorder_type(request, heartbeat)
 
 
 def split_runs(request: ExperimentRequest) -> list[range]:
     """Return the runs of each batch."""
-    meter = create_meter(request)
-    capacity = max(1, int(meter.get_run_capacity()))
+    recorder = create_recorder(request)
+    capacity = max(1, int(recorder.get_run_capacity()))
     total = request.run_count
     split_count = min(
-        math.ceil(_estimate_cost(request) / meter.max_batch_cost),
-        total // meter.min_batch_run_count,
+        math.ceil(_estimate_cost(request) / recorder.max_batch_cost),
+        total // recorder.min_batch_run_count,
         _MAX_SPLIT_COUNT,
     )
     count = max(math.ceil(total / capacity), split_count)
@@ -71,8 +73,8 @@ def iterate_averages(
     request: ExperimentRequest, heartbeat: Heartbeat = lambda: None
 ) -> Iterator[ExperimentResult]:
     """Yield the averages so far, after each batch of runs. Raises LessonError."""
-    create_meter(request, heartbeat).check_request()
-    simulation = get_family(request.environment).simulation_type.create_initial(
+    create_recorder(request, heartbeat).check_request()
+    simulation = get_family(request.environment).simulation_type.create_initial_state(
         request.environment, request.variants, RandomStreams(request.seed)
     )
     limits = [simulation.get_divergence_limit(index) for index in range(len(request.variants))]
@@ -92,7 +94,7 @@ def iterate_averages(
 
 
 def _estimate_cost(request: ExperimentRequest) -> float:
-    return request.expected_update_count * create_meter(request).relative_step_cost
+    return request.expected_update_count * create_recorder(request).relative_step_cost
 
 
 def _measure_batch(
@@ -103,7 +105,7 @@ def _measure_batch(
     largest_errors = np.zeros(len(request.variants))
     with np.errstate(all="ignore"):
         np.setbufsize(512)  # within this block; rows shorter than the buffer are copied
-        for name, curve in create_meter(request, heartbeat).measure_runs(runs).items():
+        for name, curve in create_recorder(request, heartbeat).measure_runs(runs).items():
             if name == "rms":
                 largest_errors = curve.max(axis=(1, 2))
             points = curve.mean(axis=1, keepdims=True) if request.alphas else curve

@@ -1,4 +1,4 @@
-"""The simulation and the curve meter that serve each type of environment."""
+"""The simulation and the metric recorder that serve each type of environment."""
 
 from typing import NamedTuple
 
@@ -7,28 +7,28 @@ from tdviz.environments.bandit import Bandit
 from tdviz.environments.base import Environment
 from tdviz.environments.mdp import TabularMDP
 from tdviz.environments.mrp import MarkovRewardProcess
-from tdviz.simulation.bandit.curves import BanditCurveMeter
+from tdviz.simulation.bandit.curves import BanditMetricRecorder
 from tdviz.simulation.bandit.simulation import BanditSimulation
 from tdviz.simulation.base import Simulation
-from tdviz.simulation.control.curves import ControlCurveMeter
+from tdviz.simulation.control.curves import ControlMetricRecorder
 from tdviz.simulation.control.simulation import ControlSimulation
-from tdviz.simulation.curve_meter import CurveMeter
-from tdviz.simulation.linear.curves import LinearCurveMeter
+from tdviz.simulation.linear.curves import LinearMetricRecorder
 from tdviz.simulation.linear.simulation import LinearSimulation
-from tdviz.simulation.prediction.curves import PredictionCurveMeter
+from tdviz.simulation.metric_recorder import MetricRecorder
+from tdviz.simulation.prediction.curves import PredictionMetricRecorder
 from tdviz.simulation.prediction.simulation import PredictionSimulation
 
 
 class Family(NamedTuple):
     simulation_type: type[Simulation]
-    meter_type: type[CurveMeter]
+    recorder_type: type[MetricRecorder]
 
 
 _FAMILIES: dict[type[Environment], Family] = {
-    MarkovRewardProcess: Family(PredictionSimulation, PredictionCurveMeter),
-    Bandit: Family(BanditSimulation, BanditCurveMeter),
-    TabularMDP: Family(ControlSimulation, ControlCurveMeter),
-    BairdCounterexample: Family(LinearSimulation, LinearCurveMeter),
+    MarkovRewardProcess: Family(PredictionSimulation, PredictionMetricRecorder),
+    Bandit: Family(BanditSimulation, BanditMetricRecorder),
+    TabularMDP: Family(ControlSimulation, ControlMetricRecorder),
+    BairdCounterexample: Family(LinearSimulation, LinearMetricRecorder),
 }
 
 
@@ -39,4 +39,4 @@ def get_family(environment: Environment) -> Family:
 
 def list_curve_names() -> list[str]:
     """Return the name of each curve that any family's experiment has."""
-    return list(dict.fromkeys(*family.meter_type.curve_names for family in _FAMILIES.values()))
+    return list(dict.fromkeys(*family.recorder_type.curve_names for family in _FAMILIES.values()))

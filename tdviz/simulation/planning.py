@@ -22,7 +22,7 @@ class PlannerState:
     evaluation_sweep_count: int = 0  # the complete sweeps since the latest improvement
 
     @classmethod
-    def create_initial(cls, model: BellmanModel, values: FloatArray) -> Self:
+    def create_initial_state(cls, model: BellmanModel, values: FloatArray) -> Self:
         """Return the state with the initial `values`, and the uniform random policy."""
         has_action = model.has_action
         action_values = np.where(has_action, values[model.states, None], -np.inf)

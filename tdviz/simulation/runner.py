@@ -26,7 +26,7 @@ class SimulationRunner:
         config = self.config
         simulation_type = get_family(config.environment).simulation_type
         streams = RandomStreams(config.seed)
-        return simulation_type.create_initial(config.environment, config.learners, streams)
+        return simulation_type.create_initial_state(config.environment, config.learners, streams)
 
     def apply_events(self, simulation: Simulation) -> Simulation:
         """Return `simulation` after the events of its step."""

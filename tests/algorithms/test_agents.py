@@ -191,7 +191,9 @@ def test_an_agent_on_a_chain_gets_the_array_learners_experience(name):
     )
     config = lesson.get_config()
     streams = RandomStreams(config.seed)
-    _, trajectory = TrajectorySampler.create_initial(config.environment, streams).sample_steps(300)
+    _, trajectory = TrajectorySampler.create_initial_state(
+        config.environment, streams
+    ).sample_steps(300)
     zeros = [[0.0] for _ in config.environment.names]
     q = run_q_learning(
         ChainSource(trajectory),
@@ -216,7 +218,7 @@ def test_an_agent_on_a_bandit_gets_the_array_learners_experience():
     )
     bandit = lesson.get_config().environment
     streams = RandomStreams(0)
-    _, block = ArmSampler.create_initial(bandit, streams).sample_steps(300)
+    _, block = ArmSampler.create_initial_state(bandit, streams).sample_steps(300)
     q = run_q_learning(
         BanditSource(bandit, block, range(300)), streams, [[0.0] * 4, [0.0]], 300, alpha=0.2
     )

@@ -10,7 +10,7 @@ from tdviz.lessons.experiments import create_lesson_request
 from tdviz.lessons.lesson import create_lesson
 from tdviz.simulation.base import AdvanceOptions
 from tdviz.simulation.config import RunLength
-from tdviz.simulation.experiment import create_meter
+from tdviz.simulation.experiment import create_recorder
 from tdviz.simulation.runner import SimulationRunner
 from tdviz.simulation.timeline import Timeline
 from tests.support.lessons import assert_same_columns, vary_lesson
@@ -204,7 +204,7 @@ def test_an_experiments_run_equals_the_windows(keys):
     methods = [*SAMPLING_METHODS, "n-step-sarsa", "dyna-q"]
     learners = [{"method": each, "epsilon": 0.3} for each in methods]
     lesson = make_mdp_lesson(3, learners, experiment={"episodes": 40}, **keys)
-    curves = create_meter(create_lesson_request(lesson, None)).measure_runs(range(1))["return"]
+    curves = create_recorder(create_lesson_request(lesson, None)).measure_runs(range(1))["return"]
     rollouts = SimulationRunner(lesson.get_config()).iterate_rollouts(RunLength(episodes=40))
     for curve, *tables in zip(curves, *(each.moves for _, each in rollouts), strict=True):
         returns = [*moves.episode_return[moves.done] for moves in tables]

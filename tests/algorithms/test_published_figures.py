@@ -9,7 +9,7 @@ from pytest import approx
 
 import tdviz
 from tdviz.lessons.experiments import create_lesson_request
-from tdviz.simulation.experiment import create_meter, iterate_averages
+from tdviz.simulation.experiment import create_recorder, iterate_averages
 from tests.support.lessons import get_curve_means, vary_lesson
 
 
@@ -30,7 +30,7 @@ def run_cached_experiment(name, runs=None):
 
 
 def measure_each_run(lesson, runs):
-    return create_meter(create_lesson_request(lesson, None, runs)).measure_runs(range(runs))
+    return create_recorder(create_lesson_request(lesson, None, runs)).measure_runs(range(runs))
 
 
 @pytest.mark.parametrize(

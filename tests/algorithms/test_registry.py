@@ -16,7 +16,7 @@ from tdviz.algorithms.registry import ALGORITHMS, get_parameters, list_algorithm
 from tdviz.cli import main
 from tdviz.lessons.experiments import create_lesson_request
 from tdviz.lessons.loader import parse_lesson
-from tdviz.simulation.experiment import create_meter
+from tdviz.simulation.experiment import create_recorder
 from tdviz.simulation.timeline import Timeline
 from tests.support.mdps import make_mdp_lesson
 
@@ -64,8 +64,8 @@ def test_run_and_experiment_use_the_new_rule(registered, tmp_path, capsys):
 
 
 def test_a_runs_curve_does_not_depend_on_the_number_of_runs(registered):
-    meter = create_meter(create_lesson_request(parse_lesson(LESSON, "test"), None))
-    few, many = (meter.measure_runs(range(count))["return"] for count in (3, 40))
+    recorder = create_recorder(create_lesson_request(parse_lesson(LESSON, "test"), None))
+    few, many = (recorder.measure_runs(range(count))["return"] for count in (3, 40))
     assert (few == many[..., :3]).all()
 
 

@@ -16,7 +16,7 @@ from tdviz.lessons.episodes.parser import parse_episodes
 from tdviz.lessons.episodes.records import Declarations
 from tdviz.lessons.experiments import create_lesson_request
 from tdviz.lessons.lesson import create_lesson
-from tdviz.simulation.experiment import create_meter
+from tdviz.simulation.experiment import create_recorder
 from tests.benchmarks import plain_loops as plain
 from tests.support.lessons import vary_lesson
 
@@ -65,8 +65,10 @@ def make_experiment_case(name, lesson, runs, loop, played, target=""):
 
 def make_agent_case(name, learner, loop, runs=20):
     """Time the runs in this process, and so on one core."""
-    meter = create_meter(create_lesson_request(vary_lesson("cliff", learners=[learner]), None))
-    return Case(name, partial(meter.measure_runs, range(runs)), loop, runs, runs, "0.67×")
+    recorder = create_recorder(
+        create_lesson_request(vary_lesson("cliff", learners=[learner]), None)
+    )
+    return Case(name, partial(recorder.measure_runs, range(runs)), loop, runs, runs, "0.67×")
 
 
 def make_run_case(name, lesson, loop, steps=1_000_000):

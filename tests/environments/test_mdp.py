@@ -11,7 +11,7 @@ from tdviz.algorithms.sarsa import Sarsa
 from tdviz.environments.mdp import TabularMDP
 from tdviz.environments.outcomes import Outcomes
 from tdviz.simulation.config import RunConfig, RunLength
-from tdviz.simulation.experiment import create_meter
+from tdviz.simulation.experiment import create_recorder
 from tdviz.simulation.request import ExperimentRequest
 from tdviz.simulation.runner import SimulationRunner
 
@@ -62,9 +62,9 @@ def test_a_missing_action_is_in_no_maximum_or_mean():
 @pytest.mark.parametrize("algorithm", [Sarsa, QLearning, ExpectedSarsa])
 def test_a_run_in_a_batch_equals_the_run_alone(algorithm):
     learners = (algorithm(epsilon=0.3), algorithm(alpha=None))
-    meter = create_meter(ExperimentRequest(MDP, learners, 0, 40, RunLength(episodes=30)))
-    batch = meter.measure_runs(range(40))["return"]
+    recorder = create_recorder(ExperimentRequest(MDP, learners, 0, 40, RunLength(episodes=30)))
+    batch = recorder.measure_runs(range(40))["return"]
     for run in (0, 17, 39):
-        assert meter.measure_runs(range(run, run + 1))["return"][..., 0] == pytest.approx(
+        assert recorder.measure_runs(range(run, run + 1))["return"][..., 0] == pytest.approx(
             batch[..., run], rel=1e-14
         )

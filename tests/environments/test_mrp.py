@@ -60,7 +60,7 @@ def test_a_draw_picks_the_edge_whose_share_holds_it(cells, runs, monkeypatch):
     chain = make_lesson(chain=keys).get_config().environment
     draws = RandomStreams(3, range(runs))
     assert bool(chain.guide_table.comparison_count) == (cells < 100)
-    steps = TrajectorySampler.create_initial(chain, draws).sample_steps(300)[1]
+    steps = TrajectorySampler.create_initial_state(chain, draws).sample_steps(300)[1]
     moves = draws.draw_uniform_pairs(Stream.TRANSITION, 0, 300)[0]
     for state, next_state, move in zip(
         steps.state.flat, steps.next_state.flat, moves.flat, strict=True

@@ -12,7 +12,7 @@ from tdviz.gui.workers.experiments import compute_experiment
 from tdviz.lessons.experiments import create_lesson_request
 from tdviz.simulation.base import AdvanceOptions
 from tdviz.simulation.config import RunLength
-from tdviz.simulation.experiment import create_meter
+from tdviz.simulation.experiment import create_recorder
 from tdviz.simulation.history import extract_curve
 from tdviz.simulation.request import ExperimentRequest
 from tdviz.simulation.runner import SimulationRunner
@@ -71,9 +71,9 @@ def test_a_run_in_a_batch_is_the_same_as_alone(factory, length, seed):
     request = ExperimentRequest(
         config.environment, config.learners, seed, 40, length, alphas, tracked_state
     )
-    together = create_meter(request).measure_runs(range(3, 40))
+    together = create_recorder(request).measure_runs(range(3, 40))
     for run in (3, 11, 39):
-        for name, curve in create_meter(request).measure_runs(range(run, run + 1)).items():
+        for name, curve in create_recorder(request).measure_runs(range(run, run + 1)).items():
             assert together[name][..., run - 3] == approx(curve[..., 0], rel=1e-14, abs=0)
 
 
@@ -82,8 +82,10 @@ def test_expected_sarsa_breaks_ties_the_same_in_a_batch():
         "cliff", learners=[{"method": "expected-sarsa", "alpha": 0.3}]
     ).get_config()
     request = ExperimentRequest(config.environment, config.learners, 0, 32, RunLength(episodes=30))
-    alone = [create_meter(request).measure_runs(range(run, run + 1))["return"] for run in range(32)]
-    assert (create_meter(request).measure_runs(range(32))["return"] == np.dstack(alone)).all()
+    alone = [
+        create_recorder(request).measure_runs(range(run, run + 1))["return"] for run in range(32)
+    ]
+    assert (create_recorder(request).measure_runs(range(32))["return"] == np.dstack(alone)).all()
 
 
 def test_a_rare_long_episode_is_finished_too():
@@ -91,8 +93,10 @@ def test_a_rare_long_episode_is_finished_too():
     transitions = [make_transition(a, b, 1, probability=p) for a, b, p in transitions]
     config = make_lesson(chain={"terminal": "Z", "transitions": transitions}).get_config()
     request = ExperimentRequest(config.environment, config.learners, 0, 100, RunLength(episodes=4))
-    alone = [create_meter(request).measure_runs(range(run, run + 1))["rms"] for run in range(100)]
-    assert create_meter(request).measure_runs(range(100))["rms"] == approx(
+    alone = [
+        create_recorder(request).measure_runs(range(run, run + 1))["rms"] for run in range(100)
+    ]
+    assert create_recorder(request).measure_runs(range(100))["rms"] == approx(
         np.concatenate(alone, axis=2)
     )
     assert min(each[1, -1, 0] for each in alone) < 700  # only a visit to B gets below this
@@ -138,7 +142,7 @@ def test_the_overlaid_run_is_an_experiment_of_one(name, curve, length):
 def test_batches_of_runs_add_up_to_the_whole(monkeypatch):
     short = vary_lesson("testbed", experiment={"runs": 90, "steps": 30})
     whole = tdviz.experiment(short)
-    monkeypatch.setattr("tdviz.simulation.curve_meter._BATCH_ELEMENT_COUNT", 1000)
+    monkeypatch.setattr("tdviz.simulation.metric_recorder._BATCH_ELEMENT_COUNT", 1000)
     for first, other in zip(whole.learners, tdviz.experiment(short).learners, strict=True):
         for name, curve in first.curves.items():
             assert other.curves[name].mean == approx(curve.mean)

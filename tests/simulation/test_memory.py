@@ -8,7 +8,7 @@ import pytest
 import tdviz
 from tdviz.reports.replay import Replay
 from tdviz.reports.run_data import format_run_csv
-from tdviz.simulation import curve_meter
+from tdviz.simulation import metric_recorder
 from tdviz.simulation.config import RunLength
 from tests.support.lessons import vary_lesson
 
@@ -34,7 +34,7 @@ def test_a_longer_report_takes_no_more_memory(name):
 
 @pytest.mark.parametrize("name", ["first-guess", "noisy-rewards"])
 def test_more_runs_take_no_more_memory(name, monkeypatch):
-    monkeypatch.setattr(curve_meter, "_MAX_AGENT_COUNT", 100)
+    monkeypatch.setattr(metric_recorder, "_MAX_AGENT_COUNT", 100)
     short = vary_lesson(name, experiment={"steps": 100})
     few = measure_peak_memory(lambda: tdviz.experiment(short, runs=200))
     assert measure_peak_memory(lambda: tdviz.experiment(short, runs=1000)) < 1.5 * few

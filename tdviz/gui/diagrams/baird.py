@@ -27,7 +27,7 @@ _MARK_SIZE = 13
 @lru_cache(maxsize=16)
 def _plan_scale(environment: BairdCounterexample, learner: LinearAlgorithm) -> ValueScale:
     """Return the scale that holds `learner`'s initial estimates."""
-    weights = LinearState.create_initial(environment, learner, 1).weights
+    weights = LinearState.create_initial_state(environment, learner, 1).weights
     return ValueScale.from_values(compute_state_values(learner, weights))
 
 

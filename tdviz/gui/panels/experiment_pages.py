@@ -70,7 +70,7 @@ class ExperimentPage(QWidget):
 
     @property
     def view_names(self) -> tuple[str, ...]:
-        return get_family(self.model.environment).meter_type.curve_names
+        return get_family(self.model.environment).recorder_type.curve_names
 
     @property
     def view_name(self) -> str:

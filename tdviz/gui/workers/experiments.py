@@ -3,7 +3,7 @@
 from tdviz.core.worker_protocol import TaskContext
 from tdviz.simulation.experiment import (
     ExperimentResult,
-    create_meter,
+    create_recorder,
     iterate_averages,
     list_previews,
 )
@@ -21,7 +21,7 @@ def import_engine(context: TaskContext) -> None:
 
 def compute_experiment(request: ExperimentRequest, context: TaskContext) -> ExperimentResult:
     """Return the result of `request`, after sending previews and partial averages."""
-    create_meter(request).check_request()
+    create_recorder(request).check_request()
     sent_run_count = 0
     for each in (*list_previews(request), request):
         for result in iterate_averages(each, context.check_cancelled):

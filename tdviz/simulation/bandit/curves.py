@@ -13,14 +13,14 @@ from tdviz.environments.bandit import ArmSampler, Bandit
 from tdviz.simulation.bandit.runner import BanditLog, PullBlock, run_bandit
 from tdviz.simulation.bandit.simulation import BanditSimulation
 from tdviz.simulation.base import AdvanceOptions
-from tdviz.simulation.curve_meter import CurveMeter, Curves
+from tdviz.simulation.metric_recorder import Curves, MetricRecorder
 from tdviz.simulation.request import ExperimentRequest
 
 _BLOCK_ELEMENT_COUNT = 2**20
 _SCALAR_BLOCK_SIZE = 8192
 
 
-class BanditCurveMeter(CurveMeter):
+class BanditMetricRecorder(MetricRecorder):
     curve_names = ("reward", "optimal")
 
     def __init__(self, request: ExperimentRequest, heartbeat: Heartbeat) -> None:
@@ -53,7 +53,7 @@ class BanditCurveMeter(CurveMeter):
         pull_counts = np.zeros_like(estimates)
         step_elements = run_count * (len(bandit.names) if bandit.is_drifting.any() else 1)
         block_size = min(500, max(16, _BLOCK_ELEMENT_COUNT // step_elements))
-        sampler = ArmSampler.create_initial(bandit, streams)
+        sampler = ArmSampler.create_initial_state(bandit, streams)
         for first_step in range(0, step_count, block_size):
             count = min(block_size, step_count - first_step)
             sampler, rewards = sampler.sample_steps(count)
@@ -71,7 +71,7 @@ class BanditCurveMeter(CurveMeter):
         step_count = self.request.length.count
         shape = (len(self._variants), step_count, 1)
         curves = {"reward": np.empty(shape), "optimal": np.empty(shape, bool)}
-        simulation = BanditSimulation.create_initial(self._bandit, self._variants, streams)
+        simulation = BanditSimulation.create_initial_state(self._bandit, self._variants, streams)
         for first_step in range(0, step_count, _SCALAR_BLOCK_SIZE):
             count = min(_SCALAR_BLOCK_SIZE, step_count - first_step)
             simulation, rollout = simulation.advance_steps(count, AdvanceOptions())

@@ -48,7 +48,7 @@ class BanditSimulation(Simulation):
 
     @classmethod
     @override
-    def create_initial(
+    def create_initial_state(
         cls, environment: Bandit, learners: tuple[BanditAlgorithm, ...], streams: RandomStreams
     ) -> Self:
         zeros = np.zeros(len(environment.names))
@@ -56,7 +56,7 @@ class BanditSimulation(Simulation):
             BanditState(zeros + learner.initial_value, zeros.astype(np.int64), zeros)
             for learner in learners
         )
-        sampler = ArmSampler.create_initial(environment, streams)
+        sampler = ArmSampler.create_initial_state(environment, streams)
         return cls(environment, learners, streams, 0, sampler, states)
 
     @property

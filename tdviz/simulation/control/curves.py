@@ -16,7 +16,7 @@ from tdviz.simulation.base import AdvanceOptions
 from tdviz.simulation.control.driver import Progress, drive_agent
 from tdviz.simulation.control.simulation import ControlSimulation
 from tdviz.simulation.control.state import create_agent
-from tdviz.simulation.curve_meter import CurveMeter, Curves
+from tdviz.simulation.metric_recorder import Curves, MetricRecorder
 from tdviz.simulation.request import ExperimentRequest
 
 _MIN_BLOCK_SIZE = 128
@@ -24,7 +24,7 @@ _MAX_BLOCK_SIZE = 4096
 _MAX_BLOCK_UPDATE_COUNT = 30_000  # between two heartbeats
 
 
-class ControlCurveMeter(CurveMeter):
+class ControlMetricRecorder(MetricRecorder):
     """Agents run one at a time, so a batch may be as small as one run."""
 
     curve_names = ("return", "optimal")
@@ -97,7 +97,7 @@ class ControlCurveMeter(CurveMeter):
         """Return the optimal share of the best actions in the start's update of each sweep."""
         mdp = self._mdp
         is_start = mdp.start_probabilities > 0
-        simulation = ControlSimulation.create_initial(mdp, (learner,), RandomStreams(0))
+        simulation = ControlSimulation.create_initial_state(mdp, (learner,), RandomStreams(0))
         curve = np.empty(self.request.length.count)
         for sweep in range(len(curve)):
             simulation, _ = simulation.advance_steps(mdp.sweep_length, AdvanceOptions())

@@ -36,15 +36,15 @@ class ControlSimulation(Simulation):
 
     @classmethod
     @override
-    def create_initial(
+    def create_initial_state(
         cls, environment: TabularMDP, learners: tuple[MDPAlgorithm, ...], streams: RandomStreams
     ) -> Self:
         def create_state(learner: MDPAlgorithm) -> ControlState | PlannerState:
             if isinstance(learner, ControlAlgorithm):
-                return ControlState.create_initial(environment, learner)
+                return ControlState.create_initial_state(environment, learner)
             values = environment.create_initial_values(learner.initial_value)
             state_values = values.reshape(len(environment.state_names), -1).max(axis=1)
-            return PlannerState.create_initial(environment.bellman_model, state_values)
+            return PlannerState.create_initial_state(environment.bellman_model, state_values)
 
         return cls(environment, learners, streams, 0, tuple(map(create_state, learners)))
 

@@ -37,7 +37,7 @@ class ControlState:
     last_return: float = np.nan  # of the latest complete episode
 
     @classmethod
-    def create_initial(cls, mdp: TabularMDP, learner: ControlAlgorithm) -> Self:
+    def create_initial_state(cls, mdp: TabularMDP, learner: ControlAlgorithm) -> Self:
         """Return `learner`'s state before any step."""
         return cls(mdp, create_agent(mdp, learner), Progress())
 

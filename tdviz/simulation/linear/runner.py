@@ -19,7 +19,7 @@ class LinearState:
     target_weights: FloatArray  # the target network's copy
 
     @classmethod
-    def create_initial(
+    def create_initial_state(
         cls, environment: BairdCounterexample, learner: LinearAlgorithm, run_count: int
     ) -> LinearState:
         """Return the initial state. A table starts at the values that the shared weights give."""

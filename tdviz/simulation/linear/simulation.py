@@ -28,13 +28,15 @@ class LinearSimulation(Simulation):
 
     @classmethod
     @override
-    def create_initial(
+    def create_initial_state(
         cls,
         environment: BairdCounterexample,
         learners: tuple[LinearAlgorithm, ...],
         streams: RandomStreams,
     ) -> Self:
-        states = tuple(LinearState.create_initial(environment, learner, 1) for learner in learners)
+        states = tuple(
+            LinearState.create_initial_state(environment, learner, 1) for learner in learners
+        )
         return cls(environment, learners, streams, 0, states)
 
     @property
@@ -53,7 +55,7 @@ class LinearSimulation(Simulation):
     @override
     def get_error_scale(self, learner_index: int) -> float:
         learner = self.learners[learner_index]
-        initial = LinearState.create_initial(self.environment, learner, 1)
+        initial = LinearState.create_initial_state(self.environment, learner, 1)
         return float(np.abs(compute_state_values(learner, initial.weights)).max())
 
     @override

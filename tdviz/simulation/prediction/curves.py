@@ -14,7 +14,7 @@ from tdviz.environments.base import Trajectory
 from tdviz.environments.mrp import MarkovRewardProcess
 from tdviz.environments.trajectory_sampler import TrajectorySampler
 from tdviz.simulation.base import AdvanceOptions
-from tdviz.simulation.curve_meter import CurveMeter, Curves
+from tdviz.simulation.metric_recorder import Curves, MetricRecorder
 from tdviz.simulation.prediction.records import PredictionState, StepBlock
 from tdviz.simulation.prediction.runner import group_learners, run_prediction
 from tdviz.simulation.prediction.simulation import PredictionSimulation
@@ -25,7 +25,7 @@ _MIN_VECTOR_AGENT_COUNT = 10
 _MIN_VECTOR_TRACE_AGENT_COUNT = 3  # traces are arrays even for one run
 
 
-class PredictionCurveMeter(CurveMeter):
+class PredictionMetricRecorder(MetricRecorder):
     relative_step_cost = 1
 
     def __init__(self, request: ExperimentRequest, heartbeat: Heartbeat) -> None:
@@ -77,7 +77,7 @@ class PredictionCurveMeter(CurveMeter):
         states = self._chain.estimated_indices
         for group in self._groups:
             learners = [self._variants[index] for index in group]
-            state = PredictionState.create_initial(self._chain, learners, run_count)
+            state = PredictionState.create_initial_state(self._chain, learners, run_count)
             samples = run_prediction(self._chain, learners, state, block).samples
             true_values = self._chain.get_true_values(learners[0].gamma)[states, None, None]
             errors = compute_rms_error(samples.take(states, axis=1), true_values, axis=1)
@@ -96,7 +96,7 @@ class PredictionCurveMeter(CurveMeter):
     def measure_run(self, streams: RandomStreams) -> Curves:
         request = self.request
         length = request.length
-        simulation = PredictionSimulation.create_initial(self._chain, self._variants, streams)
+        simulation = PredictionSimulation.create_initial_state(self._chain, self._variants, streams)
         simulation = replace(simulation, tracked_states=np.array([request.tracked_state or 0]))
         step_elements = 16 if length.episodes else 16 + len(self._chain.names)
         block_size = _BLOCK_ELEMENT_COUNT // (len(self._variants) * step_elements)
@@ -121,7 +121,7 @@ class PredictionCurveMeter(CurveMeter):
 
     def _sample_trajectories(self, streams: RandomStreams) -> Trajectory:
         """Return the steps of all runs. An exceptionally long run is left unfinished."""
-        sampler = TrajectorySampler.create_initial(self._chain, streams)
+        sampler = TrajectorySampler.create_initial_state(self._chain, streams)
         episode_count = self.request.length.episodes
         if episode_count is None:
             return sampler.sample_steps(self.request.length.count)[1]

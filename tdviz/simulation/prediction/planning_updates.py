@@ -17,7 +17,9 @@ def apply_planning_updates(
     """Return the result of `block`. Its runs differ only in when they are sampled."""
     model = chain.bellman_model
     values = state.values[:, 0, 0]
-    planner = replace(state.planner or PlannerState.create_initial(model, values), values=values)
+    planner = replace(
+        state.planner or PlannerState.create_initial_state(model, values), values=values
+    )
     planner, updates = run_planning(model, learner, planner, len(block.trajectory))
     by_run = [
         reconstruct_snapshots(values, updates.state, updates.new, indices, block.sample_count)

@@ -56,7 +56,7 @@ class PredictionState:
     starts_episode: bool = True  # the next step is the first of an episode
 
     @classmethod
-    def create_initial(
+    def create_initial_state(
         cls, chain: MarkovRewardProcess, learners: Sequence[PredictionAlgorithm], run_count: int
     ) -> Self:
         """Return the state before any step. The `learners` have the same initial values."""

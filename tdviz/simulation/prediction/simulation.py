@@ -45,7 +45,7 @@ class PredictionSimulation(Simulation):
 
     @classmethod
     @override
-    def create_initial(
+    def create_initial_state(
         cls,
         environment: MarkovRewardProcess,
         learners: tuple[PredictionAlgorithm, ...],
@@ -57,9 +57,10 @@ class PredictionSimulation(Simulation):
             learners=learners,
             streams=streams,
             step=0,
-            sampler=TrajectorySampler.create_initial(environment, streams),
+            sampler=TrajectorySampler.create_initial_state(environment, streams),
             learner_states=tuple(
-                PredictionState.create_initial(environment, [learner], 1) for learner in learners
+                PredictionState.create_initial_state(environment, [learner], 1)
+                for learner in learners
             ),
             pending_steps=((),) * len(learners),
             tracked_states=states if len(states) <= MAX_TRACKED_STATE_COUNT else EMPTY_INDICES,

@@ -49,7 +49,9 @@ def compute_target_distributions(
     mean_length = request.chain.expected_episode_lengths[state]
     step_count = int(min(np.nan_to_num(12 * mean_length, nan=1000), _MAX_STEP_COUNT))
     run_count = min(_MAX_SAMPLE_COUNT, max(100, _MAX_ELEMENT_COUNT // step_count))
-    sampler = TrajectorySampler.create_initial(chain, RandomStreams(request.seed, range(run_count)))
+    sampler = TrajectorySampler.create_initial_state(
+        chain, RandomStreams(request.seed, range(run_count))
+    )
     _, trajectory = sampler.sample_steps(step_count)
     distributions = []
     for learner, values in zip(request.learners, request.estimates, strict=True):

@@ -17,7 +17,7 @@ _MAX_OVERCOMMIT = 4  # very long runs may use this much more memory, so that arr
 type Curves = dict[str, AnyArray]  # each is [variant, point, run]
 
 
-class CurveMeter(ABC):
+class MetricRecorder(ABC):
     """Measures the learning curves of one request, in batches of runs."""
 
     curve_names: tuple[str, ...] = ("rms",)
