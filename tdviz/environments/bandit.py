@@ -143,3 +143,8 @@ class ArmSampler:
         if bandit.season_length is None:
             return means
         return means + bandit.compute_seasonal_offsets(steps)[:, None]
+
+
+def describe_arm(name: str) -> str:
+    """Return `name` for a sentence, in which a bare number would read as an amount."""
+    return f"arm {name}" if name[0].isdigit() else name

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tdviz.core.formatting import format_number
 from tdviz.core.records import Update
+from tdviz.environments.bandit import describe_arm
 from tdviz.lessons.schema.view import View
 from tdviz.simulation.config import Steering, SteeringEvent
 from tdviz.simulation.timeline import Timeline
@@ -43,7 +44,8 @@ def create_card_text(
         note = event_note or " · ".join(filter(None, (explanation.note, note)))
         if view.arm not in (None, update.state):
             names = simulation.environment.names
-            other_arm = f"{names[update.state]} was pulled, not {names[view.arm or 0]}"
+            pulled, shown = (describe_arm(names[arm]) for arm in (update.state, view.arm or 0))
+            other_arm = f"{pulled} was pulled, not {shown}"
             note = " · ".join(filter(None, (other_arm, note)))
         return CardText(tuple(lines), note, None if event_note or learner.is_planner else update)
     prompt = (Term("Press → to step, or Space to play.", Role.MUTED),)

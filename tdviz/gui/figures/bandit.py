@@ -10,7 +10,7 @@ from tdviz.algorithms.naming import list_spare_hues
 from tdviz.core.arrays import FloatArray
 from tdviz.core.backends import SCALAR_BACKEND
 from tdviz.core.formatting import format_number
-from tdviz.environments.bandit import Bandit
+from tdviz.environments.bandit import Bandit, describe_arm
 from tdviz.gui.figures.common import (
     create_history_series,
     fade_series,
@@ -239,8 +239,13 @@ def _iterate_pull_notes(model: PanelModel, lists_arms: bool) -> Iterator[Note]:
     if lists_arms:
         counts = _list_pull_counts(model)
         arms = range(len(names)) if len(names) <= 4 else [model.view.arm or 0]
-        separator = " × " if any(name[-1].isdigit() for name in model.environment.names) else " "
-        entries = [f"{names[arm]}{separator}{counts[arm]}" for arm in arms]
+        is_numbered = any(name[-1].isdigit() for name in model.environment.names)
+        entries = [
+            f"{counts[arm]} of {describe_arm(names[arm])}"
+            if is_numbered
+            else f"{names[arm]} {counts[arm]}"
+            for arm in arms
+        ]
         yield Note(f"pulls{owner}: {', '.join(entries)}", color)
     else:
         yield Note(f"bottom row: pulls{owner}", color)
@@ -289,7 +294,7 @@ def plot_weights(model: PanelModel) -> Figure:
         *((age, str(age)) for age in range(0, _WEIGHT_COUNT, 10)),
         (_WEIGHT_COUNT + 4, "guess"),
     ]
-    label = f"k, pulls of {model.environment.names[arm]} ago"
+    label = f"k, pulls of {describe_arm(model.environment.names[arm])} ago"
     return Figure(
         series,
         (-1, _WEIGHT_COUNT + 7),

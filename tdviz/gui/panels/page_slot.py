@@ -16,15 +16,20 @@ from tdviz.lessons.schema.view import EXPERIMENT_CHARTS
 
 
 def populate_page_menu(model: PanelModel, slot: str, menu: QMenu) -> None:
-    """Fill `menu` with the pages that `slot` can show."""
+    """Fill `menu` with the pages that `slot` can show, under the heading of each group."""
     shown = assign_pages(model)
     select_page = (
         model.view_state.select_main if slot == MAIN_SLOT else model.view_state.select_chart
     )
-    for key, page in PANEL_SPECS[model.name].pages.items():
+    previous_group = ""
+    for key, page in sorted(PANEL_SPECS[model.name].pages.items(), key=lambda item: item[1].group):
         is_elsewhere = key != shown.get(slot) and key in shown.values()
         needs_worker = key in EXPERIMENT_CHARTS and shown.get(MAIN_SLOT) in EXPERIMENT_CHARTS
         if page.applies_to(model) and (slot == MAIN_SLOT or not (is_elsewhere or needs_worker)):
+            if page.group.heading != previous_group:
+                previous_group = page.group.heading
+                menu.addSeparator()
+                menu.addAction(previous_group).setEnabled(False)
             title = page.get_title(model.selected_learner)
             add_menu_item(menu, title, partial(select_page, key), key == shown.get(slot))
 

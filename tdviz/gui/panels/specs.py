@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import partial
 from typing import NamedTuple
 
@@ -24,11 +25,25 @@ from tdviz.gui.panels.update_table import UpdateTableView
 from tdviz.gui.plotting.figure import Figure
 from tdviz.gui.plotting.run_chart import RunChart
 from tdviz.gui.widgets.base import PanelCanvas
+from tdviz.lessons.schema.view import EXPERIMENT_CHARTS
 from tdviz.simulation.prediction.simulation import MAX_TRACKED_STATE_COUNT
 
 type Page = PanelCanvas | RunChart | UpdateTableView | ExperimentPage
 
 DIAGRAM = "picture"
+_UPDATE_PAGE_KEYS = (DIAGRAM, "table", "q-table", "backups", "errors", "lambda")
+
+
+class PageGroup(IntEnum):
+    """What a page is about. Menus list the groups in this order."""
+
+    UPDATE = 0
+    RUN = 1
+    EXPERIMENT = 2
+
+    @property
+    def heading(self) -> str:
+        return ("Each update", "This run", "Averaged over runs")[self]
 
 
 class PageSpec(NamedTuple):
@@ -38,6 +53,12 @@ class PageSpec(NamedTuple):
     applies_to: Callable[[PanelModel], bool] = lambda _: True
     is_standalone: bool = False  # it is not about one update, so it is presented without the card
     multi_step_title: str = ""  # replaces `title` unless the learner's target has one reward
+
+    @property
+    def group(self) -> PageGroup:
+        if self.key in EXPERIMENT_CHARTS:
+            return PageGroup.EXPERIMENT
+        return PageGroup.UPDATE if self.key in _UPDATE_PAGE_KEYS else PageGroup.RUN
 
     def get_title(self, learner: Algorithm) -> str:
         """Return the page's title while `learner` is selected."""

@@ -154,7 +154,8 @@ class MainWindow(CanvasWidget):
         self.panels.status_requested.connect(self.messages.show_status)
         self.panels.choice_requested.connect(self.messages.show_question)
         self.background.activity_changed.connect(self._show_activity)
-        self.captions.content_changed.connect(self._update_top_bar)
+        for banner in (self.captions, self.messages):
+            banner.content_changed.connect(self._update_top_bar)
         self.controllers.appearance.presenting_changed.connect(self._handle_presenting)
         self.controllers.practice.deck_toggled.connect(self._show_document_state)
         self.controllers.problems.problem_opened.connect(self.controllers.practice.offer_practice)
@@ -199,6 +200,7 @@ class MainWindow(CanvasWidget):
 
     def _handle_presenting(self, is_presenting: bool) -> None:
         self.messages.clear_message(_TOUR_OFFER)
+        self.controllers.practice.withdraw_offer()
         if is_presenting and self._tour_editor is not None:
             self._tour_editor.hide()
         if is_presenting and self.documents.state.tour is None:
@@ -208,9 +210,13 @@ class MainWindow(CanvasWidget):
         self.panels.active_panel.refresh_all()
 
     def _update_top_bar(self) -> None:
-        """In presenter mode, the presenter's caption replaces the top bar and the notes."""
+        """In presenter mode, the presenter's caption replaces the top bar and the notes.
+
+        Banners never stack, so the notes also give way to a message until that is closed.
+        """
         self._top_bar.setVisible(not self.theme.is_presenting)
-        self._notes_area.setVisible(not (self.theme.is_presenting or self.captions.isHidden()))
+        is_free = self.messages.isHidden() and not self.theme.is_presenting
+        self._notes_area.setVisible(is_free and not self.captions.isHidden())
 
     def _leave_innermost(self) -> None:
         panel = self.panels.active_panel

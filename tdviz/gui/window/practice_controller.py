@@ -51,7 +51,9 @@ class PracticeController(QObject):
         return self._pages.currentIndex() > 0
 
     def offer_practice(self) -> None:
-        """Offer the two ways to work through the displayed problem."""
+        """Offer the two ways to work through the displayed problem, unless it is presented."""
+        if self._panels.theme.is_presenting:
+            return
         choices = [("Check my answers", self.show_answers), ("Predict", self.toggle_predicting)]
         self._messages.show_message(
             "Press → to see each update, or test yourself first.",
@@ -59,10 +61,14 @@ class PracticeController(QObject):
             topic=_OFFER_TOPIC,
         )
 
+    def withdraw_offer(self) -> None:
+        """Hide the message of `offer_practice`."""
+        self._messages.clear_message(_OFFER_TOPIC)
+
     def toggle_predicting(self) -> None:
         """Start or finish predict mode in the active panel."""
         self.hide_deck()
-        self._messages.clear_message(_OFFER_TOPIC)
+        self.withdraw_offer()
         is_starting = self._panels.model.practice.session is None
         if is_starting:
             self._captions.clear_message()  # notes often state the answers
@@ -70,13 +76,13 @@ class PracticeController(QObject):
 
     def toggle_checking(self) -> None:
         """Show or hide the table for the student's own answers."""
-        self._messages.clear_message(_OFFER_TOPIC)
+        self.withdraw_offer()
         if not self.hide_answers():
             self.show_answers()
 
     def show_answers(self) -> None:
         """Show the table for the student's own answers, and give it the focus."""
-        self._messages.clear_message(_OFFER_TOPIC)
+        self.withdraw_offer()
         if self._answers is None:
             self._answers = AnswerPanel(
                 self._panels.theme, self._background, lambda: self._documents.document

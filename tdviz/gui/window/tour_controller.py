@@ -60,9 +60,11 @@ class TourController(QObject):
 
     def toggle_notes(self) -> None:
         """Show or hide the lesson's notes. During a tour, hide or show the stop's caption."""
-        if not self._captions.isHidden():
+        if not (self._captions.isHidden() or self._messages.isVisible()):
             self._captions.clear_message()
-        elif self._documents.state.tour:
+            return
+        self._messages.clear_message()  # it would cover the notes
+        if self._documents.state.tour:
             self._refresh_caption()
         else:
             self._captions.show_status(self._documents.state.notes or "This lesson has no notes.")

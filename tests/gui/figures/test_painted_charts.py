@@ -234,7 +234,7 @@ def test_pulls_that_are_not_greedy_are_marked(open_driver):
 def test_numbered_arms_are_kept_apart_from_their_pull_counts(open_driver):
     bandit = {"pulls": [[1, 2], [2, 0], [2, 1]], "learners": [{"alpha": "1/n"}], "position": 3}
     driver = open_driver(create_lesson({"bandit": bandit}, "numbered"))
-    assert Recording(driver.window).contains_text("pulls: 1 × 1, 2 × 2")
+    assert Recording(driver.window).contains_text("pulls: 1 of arm 1, 2 of arm 2")
 
 
 def test_labels_of_equal_curves_stay_clear_of_the_ticks(open_driver):
