@@ -97,6 +97,8 @@ def find_plain_headings(page: Page) -> Doubt | None:
             headings.append(line)
     if not headings:
         return _find_numbered_title(page)
+    if headings[0] is not lines[0] and lines[0].tokens:
+        return None  # the first episode has no heading, so these words are something else
     following = lines[lines.index(headings[0]) + 1]
     is_title = headings[0] is lines[0] and (
         following.has_label or following in headings or bool(find_prefix(following))
@@ -141,7 +143,8 @@ def find_counted_labels(page: Page, is_table: bool = False) -> Doubt | None:
             return None
     is_weak = bool(WEAK_LABEL_WORD.fullmatch(word))
     evidence_count = is_weak + is_fused + (is_symbolic and len(prefixes) > 1)
-    is_settled = first.is_marked or is_known or evidence_count > 1
+    is_plain_line = len(prefixes) == 1 and not (is_fused or is_symbolic or first.is_attached)
+    is_settled = first.is_marked or (is_known and not is_plain_line) or evidence_count > 1
     is_step = is_known and bool(STEP_WORD.fullmatch(word))
     # Lines that stop at a state may be the steps of one episode, under a word that we do not know.
     may_be_step = bool(word) and not (is_known or is_weak) and _is_step_sequence(rests)

@@ -48,7 +48,21 @@ def iterate_rounded_values(
     They round each update, or go on from their own right `answers`, or both. A value is NaN where
     the rounding has lost the estimate's movement, as it does with very small updates.
     """
-    if not _can_replay(exercise, steps):
+    initial = exercise.initial_simulation.get_subject_values(0)
+    exact = compute_history(exercise, steps).values
+    movement = np.maximum.accumulate(abs(exact - initial))
+
+    def compute_tolerance(decimal_count: int) -> FloatArray:
+        drift = _MAX_DRIFT_UNITS * 10.0**-decimal_count
+        return np.asarray(np.maximum(drift, _MAX_DRIFT_SHARE * movement))
+
+    reach = 2 * compute_tolerance(min(_CARRIED_DECIMAL_COUNTS))  # an answer is rounded once more
+    is_needed = any(
+        not answer.is_correct_for(exact[cell]) and abs(answer.value - exact[cell]) <= reach[cell]
+        for cell, readings in answers.items()
+        for answer in readings
+    )
+    if not (is_needed and _can_replay(exercise, steps)):
         return
 
     def adopt_answers(row: int, values: FloatArray) -> None:
@@ -56,9 +70,6 @@ def iterate_rounded_values(
             right = [each for each in answers.get((row, index), ()) if each.is_correct_for(value)]
             values[index] = right[0].value if right else value
 
-    initial = exercise.initial_simulation.get_subject_values(0)
-    exact = compute_history(exercise, steps).values
-    movement = np.maximum.accumulate(abs(exact - initial))
     rules = [
         (_apply_rule, 2),
         *(
@@ -69,7 +80,7 @@ def iterate_rounded_values(
     ]
     for (rule, count), finish_row in product(rules, (None, adopt_answers)):
         values = _replay_updates(exercise, steps, rule, finish_row=finish_row).values
-        tolerance = np.maximum(_MAX_DRIFT_UNITS * 10.0**-count, _MAX_DRIFT_SHARE * movement)
+        tolerance = compute_tolerance(count)
         has_moved = np.logical_or.accumulate(values != initial)
         yield np.where(has_moved & (abs(values - exact) <= tolerance), values, np.nan)
 

@@ -42,8 +42,9 @@ def mark_answers(sheet: AnswerSheet, texts: Mapping[Cell, str]) -> dict[Cell, Ma
     answers = {
         (row, sheet.columns[column]): each for (row, column), each in _parse_cells(texts).items()
     }
-    exact = compute_history(sheet.exercise, sheet.steps).values
-    accepted = [exact, *iterate_rounded_values(sheet.exercise, sheet.steps, answers)]
+    steps = sheet.steps[: max((row for row, _ in answers), default=0) + 1]
+    exact = compute_history(sheet.exercise, steps).values
+    accepted = [exact, *iterate_rounded_values(sheet.exercise, steps, answers)]
     return {
         (row, sheet.columns.index(index)): _mark_cell(
             each, [values[row, index] for values in accepted]

@@ -118,6 +118,7 @@ def test_episodes_that_a_person_reads_without_doubt(text, expected):
             "A, 2\nPage 2",
             {"A remark; leave it out": {"A": 2}, "Part of the data": {"A": 2, "Page": 2}},
         ),
+        ("Trial 1 Rest 2", {"A label": {"Rest": 2}, "Part of the data": {"Trial": 3, "Rest": 2}}),
         ("x=1 5 x=3 2", {"It is a name": {"x=1": 7, "x=3": 2}}),
         (
             "Exercise 3.2\nA, 1\nB, 2",
@@ -248,6 +249,7 @@ def test_a_misspelled_state_in_a_table_is_a_question():
     ("kind", "text", "message"),
     [
         ("chain", "γ = 0.9\nA 1 B 2", "looks like a setting"),
+        ("chain", "A, 0, B, 0\nB, 1\nsix times\nB, 0", "a reward should follow"),
         ("bandit", "k = 4\nA 1\nB 2", "looks like a setting"),
         ("chain", "von nach w b\n1 2 0.5 3\n1 3 0.5 0", "headings of these columns are unknown"),
         ("bandit", "Arm: 1 2 2\nReward: -1 1", "3 and 2 entries"),
