@@ -40,6 +40,14 @@ class SampleHistory:
         return {name: column[rows] for name, column in self._columns.items()}
 
 
+def smooth_curve(x: IntArray, y: AnyArray, window: int) -> AnyArray:
+    """Return, for each of the increasing `x`, the mean of `y` over (x − `window`, x]."""
+    ends = np.arange(1, len(x) + 1)
+    starts = x.searchsorted(x - window, "right")
+    sums = np.append(0, np.cumsum(y))
+    return np.asarray((sums[ends] - sums[starts]) / (ends - starts))
+
+
 def extract_curve(
     samples: Samples, learner_index: int, curve_name: str, length: RunLength
 ) -> tuple[AnyArray, AnyArray]:

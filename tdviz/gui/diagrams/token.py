@@ -7,8 +7,10 @@ import numpy as np
 from tdviz.gui.painting.canvas import Canvas
 
 
-def draw_token(canvas: Canvas, path: Sequence[complex], progress: float, radius: float) -> None:
-    """Draw the token at `progress` along `path`, unless that is empty.
+def draw_token(
+    canvas: Canvas, path: Sequence[complex], progress: float, radius: float, color: str = ""
+) -> None:
+    """Draw the token at `progress` along `path`, unless that is empty. `color` is optional.
 
     With reduced motion, it fades from the first point of `path` to the last.
     """
@@ -20,4 +22,6 @@ def draw_token(canvas: Canvas, path: Sequence[complex], progress: float, radius:
         tokens = [(path[0], 1 - progress), (path[-1], progress)]
     for position, opacity in tokens:
         with canvas.open_layer(opacity):
-            canvas.draw_circle(position, radius, canvas.colors.foreground, canvas.colors.panel, 1.5)
+            canvas.draw_circle(
+                position, radius, color or canvas.colors.foreground, canvas.colors.panel, 1.5
+            )

@@ -22,12 +22,15 @@ from tdviz.gui.plotting.figure import (
 )
 from tdviz.gui.theme.palette import Palette
 from tdviz.simulation.base import Samples
+from tdviz.simulation.history import smooth_curve
 from tdviz.teaching.noise import denoise_errors
 
 _MAX_AXIS_CHARACTER_COUNT = 18  # with more, some stems would lose their states' names
 _MIN_STEM_COUNT = 9
 _MAX_STEM_COUNT = 60
 _EARLY_STEP_COUNT = 100
+_MAX_RAW_EPISODE_COUNT = 20
+_SMOOTHING_SHARE = 0.1  # of the episode axis
 
 
 def get_time_axis(model: PanelModel) -> tuple[Interval, Ticks | None]:
@@ -190,29 +193,32 @@ def plot_rms_error(model: PanelModel) -> Figure:
 
 
 def plot_returns(model: PanelModel) -> Figure:
-    """Return the return of each episode."""
+    """Return the return of each episode, or on a long axis its trailing mean."""
     colors = model.colors
+    sample_sets = list_sample_sets(model)
+    counts = (samples["episodes"][:, model.shown_indices].max() for samples, _ in sample_sets)
+    length = round_up(max([10, *counts]))
+    window = round(_SMOOTHING_SHARE * length) if length > _MAX_RAW_EPISODE_COUNT else 1
     series = []
-    for samples, is_previous in list_sample_sets(model):
+    for samples, is_previous in sample_sets:
         for learner in model.shown_indices:
             episodes = samples["episodes"][:, learner]
             name = model.learner_names[learner]
             rows = np.flatnonzero(np.diff(episodes, prepend=0))
             x = episodes[rows]
-            y = samples["return"][rows, learner]
+            y = smooth_curve(x, samples["return"][rows, learner], window)
             color = colors.get_learner_color(learner)
             line = Series(
                 name,
                 x,
                 y,
                 color,
-                width=1.6,
                 label=name,
                 has_head=True,
                 click_values=samples["step"][rows],
             )
             series.append(fade_series(line, colors) if is_previous else style_rival(line, colors))
-    longest = max(int(each.x.max(initial=10)) for each in series)
     # The first episodes are so poor that they would flatten the rest.
     y_range = get_value_range(*(each.y[len(each.y) // 4 :] for each in series))
-    return Figure(series, (0, round_up(longest)), y_range, "episode", "return")
+    y_label = f"return, smoothed over {window:,}" if window > 1 else "return"
+    return Figure(series, (0, length), y_range, "episode", y_label)

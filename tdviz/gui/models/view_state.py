@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
-from tdviz.lessons.schema.view import View
+from tdviz.lessons.schema.view import Numbers, View
 
 
 class ViewState(QObject):
@@ -53,6 +53,10 @@ class ViewState(QObject):
     def select_state(self, state: int) -> None:
         """Show `state` in the bias chart."""
         self._set_view(replace(self._view, state=state), self.chart_changed)
+
+    def select_numbers(self, numbers: Numbers) -> None:
+        """Print `numbers` in a grid's cells."""
+        self._set_view(replace(self._view, numbers=numbers), self.layout_changed)
 
     def set_overlay(self, is_shown: bool) -> None:
         """Show or hide the current run over the many runs."""

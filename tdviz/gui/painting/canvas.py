@@ -1,6 +1,6 @@
 """The drawing primitives of every picture. A point is a complex number x + y j, in pixels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
@@ -233,6 +233,12 @@ class Canvas:
         """Draw a line from `start` to `end`."""
         self.set_style(None, color, width, dashed)
         self.painter.drawLine(to_qpoint(start), to_qpoint(end))
+
+    def draw_segments(self, ends: Iterable[complex], color: str, width: float) -> None:
+        """Draw a line between each two of `ends`. Flat caps make many lines much faster."""
+        pen = QPen(QColor(color), self.theme.get_stroke_width(width), c=Qt.PenCapStyle.FlatCap)
+        self.painter.setPen(pen)
+        self.painter.drawLines([to_qpoint(each) for each in ends])
 
     def draw_polygon(
         self, corners: Sequence[complex], fill: str | None, outline: str | None = None

@@ -4,17 +4,8 @@ from collections.abc import Callable, Hashable
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPixmap
-from PySide6.QtWidgets import QWidget
 
 from tdviz.gui.painting.canvas import Canvas
-
-
-def create_pixmap(widget: QWidget, color: str) -> QPixmap:
-    """Return a pixmap with `widget`'s size and pixel ratio, filled with `color`."""
-    pixmap = QPixmap(widget.size() * widget.devicePixelRatioF())
-    pixmap.setDevicePixelRatio(widget.devicePixelRatioF())
-    pixmap.fill(color)
-    return pixmap
 
 
 def render_pixmap(canvas: Canvas, box: QRectF, paint: Callable[[Canvas], None]) -> QPixmap:

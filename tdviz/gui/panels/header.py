@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from tdviz.algorithms.parameters import ALPHA, EPSILON, GAMMA
 from tdviz.environments.bandit import Bandit
+from tdviz.environments.gridworld import GridWorld
+from tdviz.gui.diagrams.control.grid.numbers import select_numbers
 from tdviz.gui.models.controller import PanelController
 from tdviz.gui.painting.canvas import LEFT, RIGHT, Canvas
 from tdviz.gui.panels.arrangement import MAIN_SLOT, assign_pages
@@ -18,9 +20,16 @@ from tdviz.gui.widgets.base import PanelCanvas, set_names
 from tdviz.gui.widgets.buttons import Button, MenuButton, add_menu_item
 from tdviz.gui.widgets.label import Label
 from tdviz.gui.widgets.layouts import create_row
+from tdviz.gui.widgets.segmented import Option, SegmentedControl
+from tdviz.lessons.schema.view import Numbers
 from tdviz.teaching.descriptions import create_caption
 
 _MAX_NAME_COUNT = 3  # an export lists the shown learners up to this many
+_NUMBER_OPTIONS = (
+    Option(Numbers.STATE, "V", "Print each cell's value, V"),
+    Option(Numbers.ACTION, "Q", "Print each action's value, Q"),
+    Option(Numbers.NONE, "None", "Print no values in the cells"),
+)
 
 
 class Header(QWidget):
@@ -38,6 +47,10 @@ class Header(QWidget):
         self._gamma.slider.setParent(self)
         self._gamma.slider.hide()
         self._arm_menu = MenuButton(theme, "", self._populate_arms, height=32, size=14)
+        self._numbers_label = Label(theme, "Numbers")
+        self._numbers = SegmentedControl(theme, f"{model.name}.numbers")
+        self._numbers.selected.connect(self._select_numbers)
+        set_names(self._numbers, f"{model.name}.numbers", "The numbers in the grid's cells")
         self._alone = Button(theme, "", controller.toggle_alone, kind="flat", height=28)
         set_names(self._title, f"{model.name}.main", "Choose the main view")
         set_names(self._arm_menu, f"{model.name}.arms", "The arm on show")
@@ -48,6 +61,8 @@ class Header(QWidget):
             (self._caption, 1),
             self._alone,
             self._arm_menu,
+            self._numbers_label,
+            self._numbers,
         )
         self._row = create_row(theme, self._title, *items)
         self.setLayout(self._row)
@@ -77,6 +92,19 @@ class Header(QWidget):
         self._arm_menu.setVisible(len(names) > 1)
         arm = model.view.arm
         self._arm_menu.set_content("All arms" if arm is None else f"Arm {names[arm][:16]}")
+        self._refresh_numbers()
+
+    def _refresh_numbers(self) -> None:
+        model = self._model
+        grid = model.environment
+        is_offered = isinstance(grid, GridWorld) and DIAGRAM in assign_pages(model).values()
+        self._numbers.setVisible(is_offered)
+        self._numbers_label.setVisible(is_offered and not model.theme.is_presenting)
+        if isinstance(grid, GridWorld):
+            self._numbers.set_options(_NUMBER_OPTIONS, select_numbers(model, grid))
+
+    def _select_numbers(self, key: str) -> None:
+        self._model.view_state.select_numbers(Numbers(key))
 
     def _populate_arms(self, menu: QMenu) -> None:
         model = self._model

@@ -12,15 +12,18 @@ from tdviz.gui.diagrams.chain.drawing import ChainDrawing, draw_edges
 from tdviz.gui.diagrams.chain.frame import AnimatedEstimates, ChainFrame
 from tdviz.gui.diagrams.chain.labels import NodeRows
 from tdviz.gui.diagrams.chain.layout import compute_geometry
-from tdviz.gui.diagrams.control.frame import ControlFrame, count_board_tables
+from tdviz.gui.diagrams.control.frame import ControlFrame
 from tdviz.gui.diagrams.control.graph_drawing import GraphDrawing, draw_routes
 from tdviz.gui.diagrams.control.graph_geometry import compute_graph_geometry
-from tdviz.gui.diagrams.control.grid_cells import CellPainter
-from tdviz.gui.diagrams.control.grid_drawing import arrange_boards
+from tdviz.gui.diagrams.control.grid.board import BoardContent
+from tdviz.gui.diagrams.control.grid.cells import CellPainter
+from tdviz.gui.diagrams.control.grid.layout import arrange_boards
+from tdviz.gui.diagrams.control.grid.terrain import Terrain
 from tdviz.gui.diagrams.value_scale import ValueScale
 from tdviz.gui.figures.topology import find_line
 from tdviz.gui.painting.pixmap_cache import PixmapCache
 from tdviz.gui.printing.pages import PdfPages
+from tdviz.lessons.schema.view import Numbers
 from tdviz.simulation.control.simulation import ControlSimulation
 from tdviz.teaching.worksheets.worksheet import Worksheet
 
@@ -80,11 +83,21 @@ def _draw_mdp(pages: PdfPages, frame: ControlFrame, positions: Mapping[str, comp
             draw_routes(canvas, geometry)
             GraphDrawing(canvas, geometry, frame, [frame]).draw_graph()
         elif isinstance(mdp, GridWorld):
-            board = arrange_boards(
-                mdp, {0: count_board_tables(frame.simulation, 0)}, area, pages.theme
-            )[0]
-            CellPainter(board).draw_changed_cells(canvas, frame)
+            _draw_grid(pages, mdp, frame, area)
     return True
+
+
+def _draw_grid(pages: PdfPages, grid: GridWorld, frame: ControlFrame, area: QRectF) -> None:
+    """Print an agent's action values if they fit, and otherwise the state values."""
+    for numbers in (Numbers.STATE,) if frame.is_planner else (Numbers.ACTION, Numbers.STATE):
+        content = BoardContent(numbers, len(frame.tables), has_shades=False)
+        (board,) = arrange_boards(grid, [content], area, pages.theme)
+        if board.numbers is numbers:
+            break
+    terrain = Terrain(board, pages.theme)
+    terrain.draw_terrain(pages.canvas)
+    CellPainter(board).draw_changed_cells(pages.canvas, frame)
+    terrain.draw_start_name(pages.canvas)
 
 
 def _draw_arms(pages: PdfPages, names: tuple[str, ...], values: list[float]) -> None:

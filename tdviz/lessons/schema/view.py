@@ -1,6 +1,7 @@
 """The `show` key, and the view that it describes."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -39,6 +40,17 @@ _MAXIMIZED_VALIDATOR = ChoiceValidator("part", ("picture", "errors", "tabs"))
 _CURVE_VALIDATOR = ChoiceValidator("view", (*list_curve_names(), "targets", "estimate"))
 
 
+class Numbers(StrEnum):
+    """The values that a grid's cells print."""
+
+    STATE = "state"
+    ACTION = "action"
+    NONE = "none"
+
+
+_NUMBERS_VALIDATOR = ChoiceValidator("numbers", tuple(map(str, Numbers)))
+
+
 @dataclass(frozen=True)
 class View:
     """What a panel shows of its run."""
@@ -51,6 +63,7 @@ class View:
     episodes: tuple[int, ...] = DEFAULT_EPISODES  # of the values across states
     chart_view: str = ""  # which curve or view a many-runs chart shows; empty for its first
     state: int | None = None  # of the bias chart; None for the first
+    numbers: Numbers | None = None  # None for the default of the grid
     overlays_run: bool = False
     hidden_parts: frozenset[str] = frozenset()
     maximized_part: str = ""
@@ -101,6 +114,9 @@ class ViewTable(Table):
     episodes: Annotated[tuple[_Episode, ...], BeforeValidator(wrap_in_list)] = declare_key(
         DEFAULT_EPISODES, "The episodes after which `profile` draws the values."
     )
+    numbers: Annotated[str, BeforeValidator(_NUMBERS_VALIDATOR)] | None = declare_key(
+        None, "What a grid's cells print: V, Q or nothing. The default is V up to 30 cells."
+    )
     overlay: Boolean = declare_key(False, "Draw this run over the many runs.")
     hidden: Annotated[
         tuple[Annotated[str, BeforeValidator(_PART_VALIDATOR)], ...], BeforeValidator(wrap_in_list)
@@ -146,6 +162,7 @@ def create_view(table: ViewTable | None, config: RunConfig) -> View:
         episodes=table.episodes,
         chart_view=table.view or "",
         state=find_name("state"),
+        numbers=Numbers(table.numbers) if table.numbers else None,
         overlays_run=table.overlay,
         hidden_parts=frozenset(table.hidden),
         maximized_part=table.maximized or "",
@@ -166,6 +183,7 @@ def serialize_view(view: View, config: RunConfig) -> RawTable:
         "episodes": view.episodes != DEFAULT_EPISODES and list(view.episodes),
         "view": view.chart_view,
         "state": view.state is not None and names[view.state],
+        "numbers": view.numbers and view.numbers.value,
         "overlay": view.overlays_run,
         "hidden": sorted(view.hidden_parts),
         "maximized": view.maximized_part,

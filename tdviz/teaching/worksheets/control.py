@@ -44,7 +44,7 @@ def describe_rules(mdp: TabularMDP, is_planner: bool) -> str:
             "unless the cell that it enters shows another reward."
         )
     ]
-    facts.append("A wall or an edge stops a move. A goal or an end is terminal, and is worth 0.")
+    facts.append("A wall or an edge stops a move. A goal or an exit is terminal, and is worth 0.")
     if Cell.CLIFF in mdp.cells:
         reward = format_number(mdp.cliff_reward, PRINT_DIGITS)
         facts.append(f"The cliff pays {reward}, and leads back to S.")

@@ -52,7 +52,7 @@ def test_value_iteration_on_the_slippery_floor(open_driver):
     assert driver["control.position"].text.startswith("sweep 4 · state 5 of 9")
     recording = Recording(driver["control.view"])
     assert find_box_texts(recording, stroke=LIGHT.error) == ["0.67"]
-    assert recording.contains_text("slips sideways 20%") and {"+1", "−1", "c4"} <= set(
+    assert recording.contains_text("slips sideways 20%") and {"goal +1", "exit −1", "c4"} <= set(
         recording.texts
     )
     assert (
@@ -83,8 +83,9 @@ def test_planning_that_cannot_converge_says_so(open_driver):
 def test_wind_and_both_tables_are_visible(open_driver):
     keys = {"map": "..G\nS..", "wind": [0, 1, 0], "initial_value": 1.25}
     driver = open_driver(make_control_lesson(**keys, learners=[{"method": "double-q"}]))
+    driver.click_widget("control.numbers.action")
     texts = Recording(driver["control.view"]).texts
-    assert "↑1" in texts and texts.count("1.25") == 2 * 4 * 5
+    assert "wind" in texts and texts.count("1.25") == 2 * 4 * 5
 
 
 def test_a_click_forces_an_action_and_the_file_replays_it(open_driver, tmp_path, capsys):
@@ -223,17 +224,13 @@ def name_fill_hue(recording, position, tag):
     return "green" if color.green() > color.red() else "red"
 
 
-def test_a_grid_shades_gains_green_and_losses_red(open_driver):
+def test_a_good_exit_is_green_and_a_bad_one_red(open_driver):
     keys = {"map": "HSG", "exits": {"H": -4}, "goal_reward": 4, "step_reward": 0}
     driver = open_driver(make_control_lesson(**keys, learners=[{"method": "q-learning"}]))
-    driver.click_widget("control.view", position=driver["control.view"].boards[0].get_center(0))
-    driver.controller.jump_to_step(30)
     board = driver["control.view"].boards[0]
     recording = Recording(driver["control.view"])
     centers = [board.get_center(0), board.get_center(2)]
     assert [name_fill_hue(recording, each, "rect") for each in centers] == ["red", "green"]
-    wedges = [board.get_center(1) + side * board.width for side in (-0.3, 0.3)]
-    assert [name_fill_hue(recording, each, "polygon") for each in wedges] == ["red", "green"]
 
 
 def find_tokens(driver):
@@ -243,16 +240,16 @@ def find_tokens(driver):
 
 def test_the_agent_is_seen_to_fall_into_the_cliff(open_driver):
     driver = open_driver(make_control_lesson(map="...\nSCG", learners=[{"method": "sarsa"}]))
-    cliff = driver["control.view"].boards[0].get_center(4)
-    driver.click_widget("control.view", position=cliff)
+    board = driver["control.view"].boards[0]
+    driver.click_widget("control.view", position=board.get_center(4))
     driver.finish_animation()
-    assert find_tokens(driver) == [pytest.approx(cliff, abs=1)]
+    assert [board.find_cell(token) for token in find_tokens(driver)] == [4]
 
 
 def test_with_reduced_motion_the_agent_fades_between_two_cells(open_driver):
     driver = open_driver(make_control_lesson(map="S.G", learners=[{"method": "sarsa"}]))
     driver.window.panels.theme.reduced_motion = True
-    centers = [driver["control.view"].boards[0].get_center(cell) for cell in (0, 1)]
+    centers = [driver["control.view"].boards[0].get_anchor(cell) for cell in (0, 1)]
     driver.click_widget("control.view", position=centers[1])
     driver.advance_time(0.15)
     assert find_tokens(driver) == pytest.approx(centers, abs=1)

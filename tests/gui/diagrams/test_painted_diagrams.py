@@ -119,9 +119,10 @@ def test_a_long_chain_is_painted_as_bars(open_driver):
 
 
 def get_grid_cells(diagram, row_count, column_count):
-    cells = diagram.find_shapes(tag="rect", fill=LIGHT.border)
-    centers = np.array([cell.center for cell in cells]).reshape(row_count, column_count)
-    return centers, cells[0].right - cells[0].left
+    first, *_ = diagram.find_shapes(tag="rect", fill=LIGHT.border)
+    rows, columns = np.indices((row_count, column_count))
+    centers = first.center + columns * first.width + 1j * rows * (first.bottom - first.top)
+    return centers, first.width
 
 
 def find_action(points, centers, side):
@@ -135,6 +136,7 @@ def find_action(points, centers, side):
 
 
 GRID = '[control]\nmap = ["S..", "..G"]\nepsilon = 0.3\nlearners = [{ method = "%s" }]'
+GRID += '\nshow = { numbers = "action" }'
 
 
 def test_grid_arrows_point_to_the_greedy_actions(open_driver):
@@ -193,7 +195,7 @@ def test_grid_cells_are_shaded_by_their_value(open_driver):
     values = driver.model.simulation.get_tables(0)[0, :3, 1]  # of moving right, along the top row
     points = [board.get_center(cell) + board.scale_offset(0.46 + 0.3j) for cell in range(3)]
     lightness = [image.pixelColor(to_pixel(point)).lightness() for point in points]
-    assert np.argsort(lightness).tolist() == np.argsort(-np.abs(values)).tolist()
+    assert np.argsort(lightness).tolist() == np.argsort(-values).tolist()
     assert len(set(lightness)) == 3
 
 

@@ -38,7 +38,7 @@ def list_node_texts(recording, name):
 def test_arrows_are_greedy_for_the_printed_values(open_driver):
     driver = open_driver(make_control_lesson(**FIGURE_4_1))
     recording = record_step(driver, 28)
-    board = driver["control.view"].boards[0]
+    value_board, board = driver["control.view"].boards
     arrows = defaultdict(set)
     for tip, left, right in recording.find_triangles(LIGHT.foreground):
         direction = tip - (left + right) / 2
@@ -46,8 +46,9 @@ def test_arrows_are_greedy_for_the_printed_values(open_driver):
         name = board.grid.state_names[board.find_cell(tip)]
         arrows[name].add(complex(round(direction.real), round(direction.imag)))
     assert (arrows["r1c3"], arrows["r2c2"]) == ({-1}, {-1, -1j})
-    assert recording.texts.count("−1.75") == 4
-    assert recording.contains_text("arrow: greedy action · true V(S) of the random policy = −20")
+    cells = [value_board.find_cell(each.center) for each in recording.find_shapes(text="−1.75")]
+    assert cells == [1, 4, 11, 14]
+    assert recording.contains_text("true V(S) of the random policy = −20")
 
 
 def test_true_is_the_value_of_the_evaluated_policy(open_driver):

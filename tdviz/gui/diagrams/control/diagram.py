@@ -1,17 +1,17 @@
 """The diagram of an MDP or a grid. A click forces an action, or edits the problem."""
 
 from functools import partial
+from itertools import product
 from typing import cast, override
 
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from tdviz.environments.gridworld import GridWorld
 from tdviz.gui.diagrams.control.frame import (
     ControlFrame,
     can_have_warning,
-    count_board_tables,
     create_frame,
     describe_warning,
 )
@@ -22,19 +22,16 @@ from tdviz.gui.diagrams.control.graph_drawing import (
     select_truth_learners,
 )
 from tdviz.gui.diagrams.control.graph_geometry import GraphGeometry, compute_graph_geometry
-from tdviz.gui.diagrams.control.grid_board import GridBoard
-from tdviz.gui.diagrams.control.grid_cells import CellPainter
-from tdviz.gui.diagrams.control.grid_drawing import (
-    arrange_boards,
-    describe_cell,
-    draw_overlay,
-    list_key_parts,
-)
+from tdviz.gui.diagrams.control.grid.board import GridBoard
+from tdviz.gui.diagrams.control.grid.key import describe_cell
+from tdviz.gui.diagrams.control.grid.layout import GridRequest
+from tdviz.gui.diagrams.control.grid.numbers import select_numbers
+from tdviz.gui.diagrams.control.grid.picture import GridPicture
 from tdviz.gui.diagrams.control.q_table import draw_q_table
 from tdviz.gui.diagrams.steerable import SteerableDiagram
 from tdviz.gui.models.controller import PanelController
 from tdviz.gui.painting.canvas import Canvas, to_complex
-from tdviz.gui.painting.pixmap_cache import PixmapCache, create_pixmap
+from tdviz.gui.painting.pixmap_cache import PixmapCache
 from tdviz.gui.widgets.base import format_tooltip
 from tdviz.gui.widgets.buttons import add_menu_item, open_menu
 from tdviz.lessons.edits.chain import move_states
@@ -52,11 +49,9 @@ class ControlDiagram(SteerableDiagram):
     def __init__(self, controller: PanelController) -> None:
         super().__init__(controller)
         self._layout_key: object = None
-        self._boards: dict[int, GridBoard] = {}
+        self._grid_picture: GridPicture | None = None
         self._geometry: GraphGeometry | None = None
         self._pixmap_cache = PixmapCache()
-        self._cell_pixmap: QPixmap | None = None
-        self._cell_painters: dict[int, CellPainter] = {}  # of that pixmap
         self._painted_cells: set[int] = set()  # by the drag in progress
         self._press_position = 0j
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -66,10 +61,10 @@ class ControlDiagram(SteerableDiagram):
         return cast("ControlSimulation", self.model.simulation)
 
     @property
-    def boards(self) -> dict[int, GridBoard]:
-        """Each shown learner's board. It is empty unless the problem is a grid."""
+    def boards(self) -> list[GridBoard]:
+        """A grid's map, or a planner's two. It is empty unless the problem is a grid."""
         self._update_layout()
-        return self._boards
+        return self._grid_picture.boards if self._grid_picture else []
 
     @property
     def graph_geometry(self) -> GraphGeometry | None:
@@ -82,17 +77,19 @@ class ControlDiagram(SteerableDiagram):
         model = self.model
         frame = create_frame(model, model.selected_index)
         parts = []
-        if self.boards:
-            self._draw_boards(canvas, frame)
-            parts = list(list_key_parts(self.boards[model.selected_index], frame))
-        elif geometry := self.graph_geometry:
+        self._update_layout()
+        if self._grid_picture:
+            frames = self._create_frames(self._list_routed_learners(), frame)
+            parts = self._grid_picture.draw_picture(
+                canvas, frame, frames, model.playback.is_playing
+            )
+            for board, cell in product(self.boards, self._painted_cells):
+                canvas.draw_box(board.get_rect(cell), 3, None, canvas.colors.step_size, 3)
+        elif geometry := self._geometry:
             self._pixmap_cache.draw_part(
                 canvas, "routes", None, self.area, partial(draw_routes, geometry=geometry)
             )
-            frames = [
-                frame if each == model.selected_index else create_frame(model, each)
-                for each in self._list_printed_learners()
-            ]
+            frames = self._create_frames(self._list_printed_learners(), frame)
             GraphDrawing(canvas, geometry, frame, frames).draw_graph()
             self._draw_selection(canvas, geometry)
             parts = list_graph_key_parts(frame, frames)
@@ -127,15 +124,36 @@ class ControlDiagram(SteerableDiagram):
         count = sum(len(self.simulation.get_tables(each)) for each in shown)
         return shown if count <= _MAX_VALUE_ROW_COUNT else [self.model.selected_index]
 
+    def _list_routed_learners(self) -> list[int]:
+        """Return the shown learners that have a hue. Gray routes could not be told apart."""
+        hues = self.model.hues
+        return [each for each in self.model.shown_indices if hues[each] is not None]
+
+    def _create_frames(self, learners: list[int], selected: ControlFrame) -> list[ControlFrame]:
+        return [
+            selected if each == selected.learner_index else create_frame(self.model, each)
+            for each in learners
+        ]
+
+    def _create_grid_request(self, grid: GridWorld) -> GridRequest:
+        model = self.model
+        return GridRequest(
+            grid,
+            select_numbers(model, grid),
+            len(self.simulation.get_tables(model.selected_index)),
+            model.selected_learner.is_planner,
+            tuple(model.learner_names[each] for each in self._list_routed_learners()),
+        )
+
     def _update_layout(self) -> None:
         model = self.model
         mdp = self.simulation.environment
-        counts = {each: count_board_tables(self.simulation, each) for each in model.shown_indices}
+        request = self._create_grid_request(mdp) if isinstance(mdp, GridWorld) else None
         printed = self._list_printed_learners()
         truth_count = len(select_truth_learners(self.simulation, printed))
         key = (
             mdp,
-            counts,
+            request,
             printed,
             truth_count,
             self._picture_area,
@@ -148,11 +166,10 @@ class ControlDiagram(SteerableDiagram):
             return
         self._layout_key = key
         self._pixmap_cache = PixmapCache()
-        self._cell_pixmap = None
-        self._boards = {}
+        self._grid_picture = None
         self._geometry = None
-        if isinstance(mdp, GridWorld):
-            self._boards = arrange_boards(mdp, counts, self._picture_area, self.theme)
+        if request:
+            self._grid_picture = GridPicture(request, self._picture_area, self.theme)
             return
         positions = cast("ControlTable", model.table).node_positions
         # The geometry has a row for one true value. Each further one takes an estimate's row.
@@ -168,35 +185,6 @@ class ControlDiagram(SteerableDiagram):
             dict(zip((*mdp.state_names, *mdp.names), points, strict=False))
         )
 
-    def _draw_boards(self, canvas: Canvas, selected_frame: ControlFrame) -> None:
-        frames = {
-            each: selected_frame
-            if each == selected_frame.learner_index
-            else create_frame(self.model, each)
-            for each in self.boards
-        }
-        if canvas.is_exporting:
-            for learner, board in self.boards.items():
-                CellPainter(board).draw_changed_cells(canvas, frames[learner])
-        else:  # only the cells that have changed are drawn again
-            if self._cell_pixmap is None:
-                self._cell_pixmap = create_pixmap(self, canvas.colors.panel)
-                self._cell_painters = {key: CellPainter(each) for key, each in self.boards.items()}
-            with QPainter(self._cell_pixmap) as painter:
-                cache_canvas = Canvas(painter, self.theme, colors=canvas.colors)
-                for learner, cell_painter in self._cell_painters.items():
-                    cell_painter.draw_changed_cells(cache_canvas, frames[learner])
-            canvas.painter.drawPixmap(0, 0, self._cell_pixmap)
-        for learner, board in self._boards.items():
-            draw_overlay(
-                canvas,
-                board,
-                frames[learner],
-                self.model.learner_names[learner] * (len(self._boards) > 1),
-            )
-            for cell in self._painted_cells:
-                canvas.draw_box(board.get_rect(cell), 3, None, canvas.colors.step_size, 3)
-
     def _draw_selection(self, canvas: Canvas, geometry: GraphGeometry) -> None:
         editor = self.model.editor
         names = self.simulation.environment.state_names
@@ -204,11 +192,11 @@ class ControlDiagram(SteerableDiagram):
             box = geometry.get_rect(names.index(str(editor.selection))).adjusted(-5, -5, 5, 5)
             canvas.draw_box(box, box.height(), None, canvas.colors.step_size, 3)
 
-    def _find_cell(self, position: complex) -> tuple[GridBoard, int, int] | None:
-        """Return the board at `position`, its learner, and the cell."""
-        for learner, board in self.boards.items():
+    def _find_cell(self, position: complex) -> tuple[GridBoard, int] | None:
+        """Return the board at `position`, and the cell."""
+        for board in self.boards:
             if (cell := board.find_cell(position)) is not None:
-                return board, learner, cell
+                return board, cell
         return None
 
     def _list_forceable_pairs(self) -> list[int]:
@@ -276,7 +264,7 @@ class ControlDiagram(SteerableDiagram):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         is_painting = self.model.editor.is_active and event.buttons() & Qt.MouseButton.LeftButton
         if is_painting and (hit := self._find_cell(to_complex(event.position()))):
-            self._painted_cells.add(hit[2])
+            self._painted_cells.add(hit[1])
             self.update()
 
     @override
@@ -304,7 +292,6 @@ class ControlDiagram(SteerableDiagram):
             hit := self._find_cell(to_complex(event.pos().toPointF()))
         ):
             return super().event(event)
-        _, learner, cell = hit
-        text = describe_cell(create_frame(self.model, learner), cell)
+        text = describe_cell(create_frame(self.model, self.model.selected_index), hit[1])
         QToolTip.showText(event.globalPos(), format_tooltip(text), self)
         return True

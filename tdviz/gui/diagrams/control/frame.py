@@ -36,6 +36,7 @@ class ControlFrame:
     is_planner: bool
     hides_action_values: bool = False
     optimal: ExactValues | None = None  # None if they are hidden or unknown
+    moves: AgentTransitions | None = None  # the recent ones that the token has completed
     move: AgentTransitions | None = None  # one row
     move_progress: float = 1.0
     token_state: int | None = None  # before any move
@@ -45,6 +46,8 @@ class ControlFrame:
     target_states: tuple[int, ...] = ()  # those whose values a planner reads
     target_label: str = ""
     error_text: str = ""
+    updated_text: str = ""  # the new estimate
+    target_text: str = ""  # the estimate that an agent's target read
 
     @classmethod
     def from_simulation(
@@ -103,6 +106,7 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
     frame = replace(
         ControlFrame.from_simulation(shown, index, model.practice.session is not None),
         optimal=mdp.get_optimal_values(learner.gamma) if is_known else None,
+        moves=moves[:-1] if is_moving else moves,
         move=moves[-1:] if len(moves) else None,
         move_progress=1
         if model.theme.reduced_motion
@@ -124,6 +128,7 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
         return replace(
             frame,
             updated_state=state,
+            updated_text="" if question else f"new {format_number(update.new)}",
             target_weights=pairs,
             target_states=tuple(successors.tolist()),
         )
@@ -134,7 +139,9 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
         return frame
     algorithm = cast("ControlAlgorithm", learner)
     frame = replace(
-        frame, error_text=f"{'δ =' if update.bootstraps else 'error'} {format_signed(update.error)}"
+        frame,
+        error_text=f"{'δ =' if update.bootstraps else 'error'} {format_signed(update.error)}",
+        updated_text=f"new {format_number(update.new)}",
     )
     count = len(mdp.action_names[update.next_state])
     if update.terminated or not count or not update.bootstraps:
@@ -143,13 +150,12 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
     pairs = {
         mdp.get_pair(update.next_state, action): each for action, each in enumerate(shares) if each
     }
-    return replace(frame, target_weights=pairs, target_label=algorithm.target_label)
-
-
-def count_board_tables(simulation: ControlSimulation, index: int) -> int:
-    """Return how many tables of action values a grid may print. A planner estimates V alone."""
-    learner = simulation.learners[index]
-    return 0 if learner.is_planner else len(simulation.get_tables(index))
+    return replace(
+        frame,
+        target_weights=pairs,
+        target_label=algorithm.target_label,
+        target_text=f"next {format_number(update.next_value)}",
+    )
 
 
 def describe_warning(frame: ControlFrame) -> str:
