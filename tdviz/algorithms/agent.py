@@ -143,11 +143,12 @@ class Agent[Settings = Any](ABC):
             table: The index of the table to update.
         """
         row = self.tables[table][visit.state]
-        old = row[visit.action]
+        action = visit.action
+        old = row[action]
         alpha = self.alpha
         visit_count = 0
         if alpha is None or self.counts_visits:
-            index = (table * len(self.q) + visit.state) * self._row_length + visit.action
+            index = (table * len(self.q) + visit.state) * self._row_length + action
             self._visit_counts[index] += 1
             if alpha is None:
                 visit_count = self._visit_counts[index]
@@ -156,4 +157,4 @@ class Agent[Settings = Any](ABC):
         if self.record_update is not None:
             numbers = (visit_count, old, target, alpha, new)
             self.record_update(visit, path, start, next_value, next_action, table, numbers)
-        row[visit.action] = new
+        row[action] = new

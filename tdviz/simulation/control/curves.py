@@ -29,7 +29,7 @@ class ControlMetricRecorder(MetricRecorder):
 
     curve_names = ("return", "optimal")
     relative_step_cost = 16
-    max_batch_cost = 2e6
+    max_batch_cost = 1e6
     min_batch_run_count = 1
 
     @property

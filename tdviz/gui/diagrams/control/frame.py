@@ -140,7 +140,7 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
     algorithm = cast("ControlAlgorithm", learner)
     frame = replace(
         frame,
-        error_text=f"{'δ =' if update.bootstraps else 'error'} {format_signed(update.error)}",
+        error_text=f"{'δ =' if update.bootstraps and update.reward_count == 1 else 'error'} {format_signed(update.error)}",
         updated_text=f"new {format_number(update.new)}",
     )
     count = len(mdp.action_names[update.next_state])
