@@ -138,9 +138,10 @@ def create_frame(model: PanelModel, index: int) -> ControlFrame:
     if question:
         return frame
     algorithm = cast("ControlAlgorithm", learner)
+    is_one_step = update.bootstraps and update.reward_count == 1
     frame = replace(
         frame,
-        error_text=f"{'δ =' if update.bootstraps and update.reward_count == 1 else 'error'} {format_signed(update.error)}",
+        error_text=f"{'δ =' if is_one_step else 'error'} {format_signed(update.error)}",
         updated_text=f"new {format_number(update.new)}",
     )
     count = len(mdp.action_names[update.next_state])
