@@ -28,11 +28,17 @@ def evaluate_in_worker(source, heartbeat=ignore_heartbeat):
 
 def test_a_workers_output_goes_to_standard_error(capfd):
     squares, process_ids = zip(
-        *map_on_cores(square_noisily, range(6), 3, ignore_heartbeat), strict=True
+        *map_on_cores(square_noisily, range(3), 3, ignore_heartbeat), strict=True
     )
-    assert squares == (0, 1, 4, 9, 16, 25) and len(set(process_ids)) == 3
+    assert squares == (0, 1, 4) and len(set(process_ids)) == 3
     error_output = capfd.readouterr().err
-    assert "printed" in error_output and error_output.count("written") == 4
+    assert "printed" in error_output and error_output.count("written") == 2
+
+
+def test_the_caller_takes_over_the_items_of_a_worker_that_is_still_starting():
+    results = list(map_on_cores(square_noisily, range(8), 2, ignore_heartbeat))
+    assert [square for square, _ in results] == [number**2 for number in range(8)]
+    assert results[7][1] == os.getpid() != results[1][1]
 
 
 @pytest.mark.parametrize(
