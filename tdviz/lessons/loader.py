@@ -38,8 +38,8 @@ def read_built_in_text(name: str) -> str:
 
 
 def read_built_in_title(name: str) -> str:
-    """Return the title of the built-in lesson `name`."""
-    return str(tomllib.loads(read_built_in_text(name))["title"])
+    """Return the title of the built-in lesson `name`, without parsing its tables."""
+    return str(tomllib.loads(read_built_in_text(name).partition("\n[")[0])["title"])
 
 
 def load(lesson: str | os.PathLike[str] = DEFAULT_LESSON) -> Lesson:

@@ -1,5 +1,6 @@
 """Each built-in lesson shows what its notes say. The book's figures are in test_statistics."""
 
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from pytest import approx
 
 import tdviz
-from tdviz.lessons.loader import list_built_in_names
+from tdviz.lessons.loader import list_built_in_names, read_built_in_text
 from tests.support.lessons import compute_values
 
 SEEDS = range(20)
@@ -82,3 +83,22 @@ def test_a_first_guess_fades_or_vanishes():
         constant, average = (a.updates.new - b.updates.new for a, b in zip(*runs, strict=True))
         assert constant == approx(5 * 0.9 ** np.arange(1, 31))
         assert average == approx(0, abs=1e-14)
+
+
+def test_the_gambler_lesson_is_what_its_script_generates():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "generate_gambler.py"))
+    assert read_built_in_text("gambler").splitlines() == script["format_lesson"]().splitlines()
+
+
+def test_the_gambler_does_best_by_bold_play_and_smaller_stakes_tie():
+    # Bold play stakes min(s, 100 − s). Its chance of winning solves a linear system.
+    system = np.eye(101)
+    for capital in range(1, 100):
+        stake = min(capital, 100 - capital)
+        system[capital, [capital + stake, capital - stake]] -= (0.4, 0.6)
+    expected = np.linalg.solve(system, np.eye(101)[100])
+    values = tdviz.run(tdviz.load("gambler"), steps=60 * 99).learners[0].state_values
+    assert [values[str(capital)] for capital in range(1, 100)] == approx(expected[1:100], abs=1e-12)
+    assert [values[name] for name in ("25", "50", "75")] == approx([0.16, 0.4, 0.64])
+    assert 0.4 * values["52"] + 0.6 * values["50"] == approx(values["51"], abs=1e-12)
+    assert 0.4 * values["51"] + 0.6 * values["49"] < values["50"] - 0.01

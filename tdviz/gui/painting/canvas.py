@@ -247,13 +247,21 @@ class Canvas:
         self.set_style(fill, outline)
         self.painter.drawPolygon(QPolygonF([to_qpoint(corner) for corner in corners]))
 
-    def draw_polyline(self, points: Sequence[complex], color: str, width: float) -> None:
+    def draw_polyline(
+        self, points: Sequence[complex], color: str, width: float, dashed: bool = False
+    ) -> None:
         """Draw a line through `points`."""
         path = QPainterPath(to_qpoint(points[0]))
         for each in points[1:]:
             path.lineTo(to_qpoint(each))
-        self.set_style(None, color, width)
+        self.set_style(None, color, width, dashed)
         self.painter.drawPath(path)
+
+    def draw_dots(self, centers: Iterable[complex], radius: float, color: str) -> None:
+        """Draw a filled circle around each of `centers`."""
+        self.set_style(color, None)
+        for center in centers:
+            self.painter.drawEllipse(to_qpoint(center), radius, radius)
 
     def draw_arrow(self, points: Sequence[complex], color: str, width: float, head: float) -> None:
         """Draw a line through `points` that ends in a head `head` pixels long."""

@@ -112,7 +112,7 @@ def place_end_labels(
         bottom = min(
             bounds.bottom(), max(transform.box.bottom() + 2, bounds.top() + len(column) * pitch)
         )
-        ys = _spread_positions(targets, np.full(len(column), pitch), bounds.top(), bottom)
+        ys = spread_positions(targets, np.full(len(column), pitch), bounds.top(), bottom)
         left += leader_length * (np.abs(ys - targets).max() > 0.25 * pitch)
         for series, y in zip(column, ys.tolist(), strict=True):
             box = QRectF(left, y - pitch / 2, widths[series], pitch)
@@ -159,7 +159,7 @@ def _draw_exit_labels(
     if not row:
         return
     targets = [exits[each].real for each in row]
-    xs = _spread_positions(targets, _measure_exit_labels(row, theme), area.left(), area.right())
+    xs = spread_positions(targets, _measure_exit_labels(row, theme), area.left(), area.right())
     bottom = plan.header_height - theme.to_pixels(_LEADER_LENGTH)
     for series, x in zip(row, xs.tolist(), strict=True):
         color = series.label_color or series.color
@@ -252,7 +252,7 @@ def _find_end(series: Series, transform: PlotTransform) -> complex | None:
     )
 
 
-def _spread_positions(
+def spread_positions(
     targets: Sequence[float], extents: FloatArray, low: float, high: float
 ) -> FloatArray:
     """Return the centers of disjoint intervals of `extents`, between `low` and `high`.

@@ -23,6 +23,8 @@ from tdviz.teaching.misconceptions import Misconception, WrongTarget
 from tdviz.teaching.noise import denoise_values
 
 _MAX_TERM_COUNT = 4
+_MAX_GIVEN_ACTION_COUNT = 5  # a question about more actions gives only the best few
+_BEST_ACTION_COUNT = 3
 
 
 class Branch(NamedTuple):
@@ -37,6 +39,13 @@ class Branch(NamedTuple):
 def create_planning_rule(learner: PlanningAlgorithm, state: str = "S") -> Formula:
     """Return `learner`'s rule for `state`, in symbols."""
     return (Term(f"V({state})"), Term("←"), Term(learner.get_target_formula(), Role.TARGET))
+
+
+def _abbreviate_terms(terms: list[str]) -> list[str]:
+    """Return `terms`, or if there are too many, the first few and a count of the rest."""
+    if len(terms) <= _MAX_TERM_COUNT:
+        return terms
+    return [*terms[: _MAX_TERM_COUNT - 1], f"{len(terms) - _MAX_TERM_COUNT + 1} more"]
 
 
 @dataclass(frozen=True)
@@ -95,26 +104,26 @@ class ExpectedUpdate:
             if self.learner.keeps_policy:
                 notes.insert(0, f"the policy's action: {actions[action]}")
             elif actions:
-                notes.insert(0, f"best action: {' or '.join(actions[each] for each in best[:4])}")
+                names = _abbreviate_terms([actions[each] for each in best])
+                notes.insert(0, f"best action: {' or '.join(names)}")
         if update.changed_state_count >= 0:
             notes = [self._describe_improvement()]
-        if len(terms) > _MAX_TERM_COUNT:
-            terms[_MAX_TERM_COUNT - 1 :] = [f"{len(terms) - _MAX_TERM_COUNT + 1} more"]
         name = self.state_names[self.state]
         return UpdateExplanation(
             update=update,
             subject=f"V({name})",
             rule=create_planning_rule(self.learner, name),
-            right_side=(Term(" + ".join(terms), Role.TARGET),),
+            right_side=(Term(" + ".join(_abbreviate_terms(terms)), Role.TARGET),),
             result=format_number(update.new, digits),
             is_exact=all(is_printed_exactly(each, digits) for each in (update.new, *operands)),
             note=" · ".join(notes),
         )
 
     def describe_givens(self, digits: int) -> str:
-        """Return every outcome, with its probability, its reward and the value that it leads to."""
+        """Return the given actions' outcomes, each with its probability, reward and next value."""
         sentences = []
-        for action, branches in enumerate(self.branches):
+        given = self._select_given_branches()
+        for action, branches in given.items():
             if self.learner.keeps_policy and not self.update.policy[action]:
                 continue
             outcomes = ", ".join(
@@ -130,7 +139,11 @@ class ExpectedUpdate:
                 if self.action_names
                 else outcomes
             )
-        return f"From {self.state_names[self.state]}, as (p, r, V(S′)): {'; '.join(sentences)}."
+        count = len(self.branches)
+        scope = f", the best {len(given)} of {count} actions" * (len(given) < count)
+        return (
+            f"From {self.state_names[self.state]}{scope}, as (p, r, V(S′)): {'; '.join(sentences)}."
+        )
 
     def compute_printed_target(self, digits: int) -> float:
         """Return the new value that follows from the rounded numbers of `describe_givens`."""
@@ -139,7 +152,7 @@ class ExpectedUpdate:
                 Branch(each.next_state, *(round_as_printed(number, digits) for number in each[1:]))
                 for each in branches
             ]
-            for branches in self.branches
+            for branches in self._select_given_branches().values()
         ]
         return self._combine_actions(rounded, round_as_printed(self.update.gamma, digits))
 
@@ -149,6 +162,14 @@ class ExpectedUpdate:
         yield Misconception.REWARD_ONLY, self._combine_actions(self.branches, 0)
         for value in filter(np.isfinite, self.update.action_values):
             yield Misconception.WRONG_ACTION, value
+
+    def _select_given_branches(self) -> dict[int, list[Branch]]:
+        """Return `branches` by action. A maximum over many actions needs only the best few."""
+        branches = dict(enumerate(self.branches))
+        if self.learner.keeps_policy or len(branches) <= _MAX_GIVEN_ACTION_COUNT:
+            return branches
+        ranking = sorted(branches, key=lambda action: -self.update.action_values[action])
+        return {action: branches[action] for action in sorted(ranking[:_BEST_ACTION_COUNT])}
 
     def _describe_improvement(self) -> str:
         """An unchanged policy is stable only if its evaluation has converged."""

@@ -27,7 +27,11 @@ from tdviz.gui.diagrams.control.grid.key import describe_cell
 from tdviz.gui.diagrams.control.grid.layout import GridRequest
 from tdviz.gui.diagrams.control.grid.numbers import select_numbers
 from tdviz.gui.diagrams.control.grid.picture import GridPicture
-from tdviz.gui.diagrams.control.q_table import draw_q_table
+from tdviz.gui.diagrams.control.overview.base import Overview
+from tdviz.gui.diagrams.control.overview.heat_map import HeatMap
+from tdviz.gui.diagrams.control.overview.heat_table import HeatTable
+from tdviz.gui.diagrams.control.overview.line import StateLine
+from tdviz.gui.diagrams.control.overview.sweeps import EarlySweeps
 from tdviz.gui.diagrams.steerable import SteerableDiagram
 from tdviz.gui.models.controller import PanelController
 from tdviz.gui.painting.canvas import Canvas, to_complex
@@ -51,6 +55,7 @@ class ControlDiagram(SteerableDiagram):
         self._layout_key: object = None
         self._grid_picture: GridPicture | None = None
         self._geometry: GraphGeometry | None = None
+        self._overview: Overview | None = None
         self._pixmap_cache = PixmapCache()
         self._painted_cells: set[int] = set()  # by the drag in progress
         self._press_position = 0j
@@ -93,8 +98,8 @@ class ControlDiagram(SteerableDiagram):
             GraphDrawing(canvas, geometry, frame, frames).draw_graph()
             self._draw_selection(canvas, geometry)
             parts = list_graph_key_parts(frame, frames)
-        else:
-            draw_q_table(canvas, self._picture_area, frame)
+        elif self._overview:
+            parts = self._overview.draw_picture(canvas, frame)
         self._draw_footer(canvas, parts, describe_warning(frame))
         self.draw_focus_ring(canvas)
 
@@ -168,6 +173,7 @@ class ControlDiagram(SteerableDiagram):
         self._pixmap_cache = PixmapCache()
         self._grid_picture = None
         self._geometry = None
+        self._overview = None
         if request:
             self._grid_picture = GridPicture(request, self._picture_area, self.theme)
             return
@@ -178,6 +184,12 @@ class ControlDiagram(SteerableDiagram):
         self._geometry = geometry = compute_graph_geometry(
             mdp, positions, self._picture_area, self.theme, value_count, mdp.has_model
         )
+        if geometry is None:
+            self._overview = (
+                StateLine.from_mdp(mdp, EarlySweeps(model), self._picture_area, self.theme)
+                or HeatMap.from_mdp(mdp, self._picture_area, self.theme)
+                or HeatTable(mdp, self._picture_area, self.theme)
+            )
         points = (
             map(geometry.get_unit_position, geometry.centers.tolist()) if geometry else iter(())
         )
@@ -198,6 +210,12 @@ class ControlDiagram(SteerableDiagram):
             if (cell := board.find_cell(position)) is not None:
                 return board, cell
         return None
+
+    def _find_state(self, position: complex) -> int | None:
+        """Return the state at `position` of a grid or an overview."""
+        if hit := self._find_cell(position):
+            return hit[1]
+        return self._overview.find_state(position) if self._overview else None
 
     def _list_forceable_pairs(self) -> list[int]:
         simulation = self.simulation
@@ -288,10 +306,11 @@ class ControlDiagram(SteerableDiagram):
 
     @override
     def event(self, event: QEvent) -> bool:
-        if not isinstance(event, QHelpEvent) or not (
-            hit := self._find_cell(to_complex(event.pos().toPointF()))
+        if (
+            not isinstance(event, QHelpEvent)
+            or (state := self._find_state(to_complex(event.pos().toPointF()))) is None
         ):
             return super().event(event)
-        text = describe_cell(create_frame(self.model, self.model.selected_index), hit[1])
+        text = describe_cell(create_frame(self.model, self.model.selected_index), state)
         QToolTip.showText(event.globalPos(), format_tooltip(text), self)
         return True

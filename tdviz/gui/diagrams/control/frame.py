@@ -25,6 +25,8 @@ from tdviz.teaching.truth import (
     describe_missing_optimum,
 )
 
+_MAX_SOLVED_STATE_COUNT = 200
+
 
 @dataclass(frozen=True)
 class ControlFrame:
@@ -82,6 +84,25 @@ class ControlFrame:
     def truth(self) -> ExactValues | None:
         """The values that the learner estimates. None if they are hidden or unknown."""
         return self.optimal and self.simulation.get_learner_truth(self.learner_index)
+
+    @property
+    def quick_truth(self) -> ExactValues | None:
+        """`truth`, or None if solving for each new policy would drop frames."""
+        is_slow = self.policy_name and self.mdp.sweep_length > _MAX_SOLVED_STATE_COUNT
+        return None if is_slow else self.truth
+
+    @property
+    def marked_state(self) -> int | None:
+        """The state whose value, or one of whose action values, was updated."""
+        if self.updated_pair is None:
+            return self.updated_state
+        return int(self.mdp.pair_states[self.updated_pair])
+
+    def list_read_states(self) -> list[int]:
+        """Return the states whose values, or action values, the update's target read."""
+        if self.is_planner:
+            return sorted(set(self.target_states))
+        return sorted({int(self.mdp.pair_states[pair]) for pair in self.target_weights})
 
     def format_action_value(self, table: int, state: int, action: int) -> str:
         """Return an action value as it is printed."""

@@ -2,11 +2,11 @@
 
 from typing import override
 
-import numpy as np
 from PySide6.QtCore import QRectF
 
 from tdviz.core.formatting import format_subscript
 from tdviz.gui.diagrams.control.frame import ControlFrame, create_frame
+from tdviz.gui.diagrams.control.names import list_action_names, list_ordered_states
 from tdviz.gui.models.controller import PanelController
 from tdviz.gui.painting.canvas import LEFT, Canvas, create_rect
 from tdviz.gui.widgets.base import PanelCanvas, set_names
@@ -15,19 +15,27 @@ _FONT_SIZE = 15
 _MIN_FONT_SIZE = 11
 
 
-def draw_q_table(canvas: Canvas, box: QRectF, frame: ControlFrame) -> None:
+def select_page[T](items: list[T], current: object, capacity: int) -> list[T]:
+    """Return the page of `capacity` of `items` that holds `current`. The last page is full too."""
+    index = next((index for index, item in enumerate(items) if item == current), 0)
+    start = max(0, min(index // capacity * capacity, len(items) - capacity))
+    return items[start : start + capacity]
+
+
+def _draw_q_table(canvas: Canvas, box: QRectF, frame: ControlFrame) -> None:
     """Draw as many states and actions as fit in `box`, among them those that are updated."""
     theme = canvas.theme
     colors = canvas.colors
     mdp = frame.mdp
     current_state, current_action = mdp.split_pair(frame.updated_pair or 0)
-    current_state = current_state if frame.updated_state is None else frame.updated_state
+    if frame.updated_state is not None:
+        current_state = frame.updated_state
+        current_action = int(frame.is_greedy[current_state].argmax())
     row_height = 1.3 * theme.get_line_height(_FONT_SIZE)
-    states = [state for state in np.flatnonzero(mdp.is_active).tolist() if mdp.action_names[state]]
+    states = list_ordered_states(mdp)
     rows = [(state, table) for state in states for table in range(len(frame.tables))]
     capacity = max(1, int(box.height() / row_height) - 1)
-    position = rows.index((current_state, 0)) if current_state in states else 0
-    rows = rows[position // capacity * capacity :][:capacity]
+    rows = select_page(rows, None if frame.marked_state is None else (current_state, 0), capacity)
     labels = [
         mdp.state_names[state] + f"  Q{format_subscript(table + 1)}" * (len(frame.tables) > 1)
         for state, table in rows
@@ -36,13 +44,13 @@ def draw_q_table(canvas: Canvas, box: QRectF, frame: ControlFrame) -> None:
         0.35 * box.width(),
         max(theme.measure_text(each, _FONT_SIZE, True) for each in labels) + theme.to_pixels(14),
     )
-    actions = list(dict.fromkeys(action for state, _ in rows for action in mdp.action_names[state]))
+    names = {*mdp.action_names[state] for state, _ in rows}
+    actions = [name for name in list_action_names(mdp) if name in names]
     column_count = max(
         1, int((box.width() - label_width) / theme.measure_text("−00.000", _MIN_FONT_SIZE, True))
     )
     current_name = "".join(mdp.action_names[current_state][current_action : current_action + 1])
-    position = actions.index(current_name) if current_name in actions else 0
-    actions = actions[position // column_count * column_count :][:column_count]
+    actions = select_page(actions, current_name, column_count)
     width = min((box.width() - label_width) / len(actions), theme.to_pixels(150))
 
     def draw_cell(center: complex, text: str, color: str, is_bold: bool) -> None:
@@ -93,4 +101,4 @@ class QTableView(PanelCanvas):
             canvas.draw_box(self.area, 10, canvas.colors.card)
             canvas.draw_paragraph(self.area, "Hidden. Press H to reveal.", 14, canvas.colors.muted)
         else:
-            draw_q_table(canvas, self.area, create_frame(self.model, self.model.selected_index))
+            _draw_q_table(canvas, self.area, create_frame(self.model, self.model.selected_index))

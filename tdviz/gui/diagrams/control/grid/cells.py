@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtGui import QPixmap
 
-from tdviz.core.arrays import FloatArray
+from tdviz.core.arrays import FloatArray, IntArray
 from tdviz.gui.diagrams.control.frame import ControlFrame
 from tdviz.gui.diagrams.control.grid.board import DIRECTIONS, GridBoard
 from tdviz.gui.diagrams.control.grid.numbers import format_cell_value
@@ -35,6 +35,13 @@ _COLUMNS = _Columns()
 def get_shade_color(colors: Palette, shade: float) -> str:
     """Return the color of `shade`, from 1 to SHADE_COUNT. An untouched cell has the shade 0."""
     return colors.get_tint(colors.accent, 0.4 * shade / SHADE_COUNT)
+
+
+@np.errstate(all="ignore")
+def compute_shades(values: FloatArray, value_range: Interval) -> IntArray:
+    """Return the shade of each of `values`, from 1 to SHADE_COUNT across `value_range`."""
+    low, high = value_range
+    return (1.5 + (SHADE_COUNT - 1) * np.clip((values - low) / (high - low), 0, 1)).astype(np.int64)
 
 
 class CellPainter:
@@ -74,9 +81,8 @@ class CellPainter:
         shades = np.zeros(frame.is_greedy.shape, int)
         self.value_range = None
         if content.has_shades and is_learned.any():
-            self.value_range = low, high = get_value_range(values[is_learned])
-            shares = np.clip((values[is_learned] - low) / (high - low), 0, 1)
-            shades[is_learned] = 1.5 + (SHADE_COUNT - 1) * shares
+            self.value_range = get_value_range(values[is_learned])
+            shades[is_learned] = compute_shades(values[is_learned], self.value_range)
         arrows = frame.is_greedy & is_learned[:, None] & content.has_arrows
         arrows[route_cells] &= arrows[route_cells].sum(axis=1, keepdims=True) > 1
         is_optimal = np.zeros_like(arrows)

@@ -16,8 +16,8 @@ from tdviz.gui.painting.canvas import LEFT, RIGHT, Canvas, to_complex
 from tdviz.gui.plotting.figure import Interval
 from tdviz.lessons.schema.view import Numbers
 
-_MAX_SOLVED_STATE_COUNT = 200  # with more, solving for each new policy would drop frames
 _SCALE_TEXT_SIZE = 13
+_MAX_DESCRIBED_ACTION_COUNT = 8
 
 
 def draw_title(canvas: Canvas, board: GridBoard, *titles: str) -> None:
@@ -81,8 +81,8 @@ def list_key_parts(
         parts.append("arrow: greedy action")
     if frame.optimal is None:
         return parts
-    if frame.policy_name and grid.sweep_length <= _MAX_SOLVED_STATE_COUNT and frame.truth:
-        value = frame.truth.by_state[grid.start_state]
+    if frame.policy_name and (truth := frame.quick_truth):
+        value = truth.by_state[grid.start_state]
         if math.isfinite(value):
             parts.append(f"true V(S) of {frame.policy_name} = {format_number(value)}")
     if math.isfinite(value := frame.optimal.by_state[grid.start_state]):
@@ -91,21 +91,30 @@ def list_key_parts(
 
 
 def describe_cell(frame: ControlFrame, cell: int) -> str:
-    """Return the value of `cell`, and its action values with the true values that they estimate."""
+    """Return the value of `cell`, and its action values with the true values that they estimate.
+
+    Of many actions, only the greedy ones are listed.
+    """
     mdp = frame.mdp
+    actions = list(enumerate(mdp.action_names[cell]))
+    heading = ""
+    if (count := len(actions)) > _MAX_DESCRIBED_ACTION_COUNT:
+        actions = [(action, name) for action, name in actions if frame.is_greedy[cell, action]]
+        heading = f"{count} actions" + f", {len(actions)} greedy. " * bool(actions)
     parts = []
-    for action, name in enumerate(mdp.action_names[cell]):
+    for action, name in actions[:_MAX_DESCRIBED_ACTION_COUNT]:
         values = (
             frame.format_action_value(each, cell, action) for each in range(len(frame.tables))
         )
-        text = f"{name} {' and '.join(values)}"
+        text = f"{name}{':' * name[-1].isdigit()} {' and '.join(values)}"
         if frame.truth is not None:
             text += f" (true {format_number(frame.truth.by_pair[mdp.get_pair(cell, action)])})"
         parts.append(text)
+    parts += ["…"] * (len(parts) < len(actions))
     remark = (
         f". The true values are those of {frame.policy_name}."
         if frame.truth and frame.policy_name
         else ""
     )
     value = format_number(frame.state_values[cell])
-    return f"{mdp.state_names[cell]}: V {value}; {', '.join(parts)}{remark}"
+    return f"{mdp.state_names[cell]}: V {value}; {heading}{', '.join(parts)}{remark}"

@@ -20,8 +20,8 @@ def draw_update(canvas: Canvas, board: GridBoard, frame: ControlFrame) -> None:
         canvas.draw_polyline(board.get_wedge(frame.updated_pair), colors.error, 2.5)
         for pair, weight in frame.target_weights.items():
             canvas.draw_polyline(board.get_wedge(pair), colors.target, 1 + 2.5 * weight)
-    elif (updated := _get_updated_cell(frame)) is not None:
-        for cell in _list_target_cells(frame):
+    elif (updated := frame.marked_state) is not None:
+        for cell in frame.list_read_states():
             inset = canvas.theme.get_stroke_width(3) * (cell == updated)
             box = board.get_rect(cell).adjusted(inset, inset, -inset, -inset)
             canvas.draw_box(box, 0, None, colors.target, 2.2)
@@ -32,11 +32,11 @@ def draw_update_values(
     canvas: Canvas, board: GridBoard, frame: ControlFrame, occupied: list[QRectF]
 ) -> None:
     """Label the update's cells with its values, clear of `occupied`, to which they are added."""
-    if (updated := _get_updated_cell(frame)) is None:
+    if (updated := frame.marked_state) is None:
         return
     colors = canvas.colors
     labels = [(updated, frame.updated_text, colors.error)]
-    labels += [(cell, frame.target_text, colors.target) for cell in _list_target_cells(frame)[:1]]
+    labels += [(cell, frame.target_text, colors.target) for cell in frame.list_read_states()[:1]]
     exits = np.flatnonzero(board.grid.is_terminal).tolist()
     sizes = [measure_pill(canvas.theme, text, _PILL_SIZE) for _, text, _ in labels]
     is_inside = all(
@@ -70,18 +70,6 @@ def draw_agent(
 
 def list_update_rects(board: GridBoard, frame: ControlFrame) -> list[QRectF]:
     """Return the cells that `draw_update` outlines."""
-    updated = _get_updated_cell(frame)
-    cells = [] if updated is None else [updated, *_list_target_cells(frame)]
+    updated = frame.marked_state
+    cells = [] if updated is None else [updated, *frame.list_read_states()]
     return [board.get_rect(cell) for cell in cells]
-
-
-def _get_updated_cell(frame: ControlFrame) -> int | None:
-    if frame.updated_pair is None:
-        return frame.updated_state
-    return int(frame.mdp.pair_states[frame.updated_pair])
-
-
-def _list_target_cells(frame: ControlFrame) -> list[int]:
-    if frame.is_planner:
-        return sorted(set(frame.target_states))
-    return sorted({int(frame.mdp.pair_states[pair]) for pair in frame.target_weights})

@@ -1,0 +1,1 @@
+"""The pictures of an MDP that is too large for a graph."""
