@@ -7,7 +7,7 @@ from functools import lru_cache
 from tdviz.algorithms.base import Algorithm, Hue
 
 MAX_COLORED_COUNT = 4  # with more learners in a panel, some are gray
-_SPARE_HUES = (Hue.ORANGE, Hue.BLUE, Hue.VIOLET, Hue.RED, Hue.TEAL, Hue.BROWN, Hue.SLATE)
+_RIVAL_HUES = (Hue.ORANGE, Hue.BLUE, Hue.VIOLET, Hue.RED, Hue.TEAL, Hue.BROWN, Hue.SLATE)
 # The pairs that are hardest to tell apart, with normal or deficient color vision.
 _SIMILAR_HUES = ({Hue.BLUE, Hue.TEAL}, {Hue.RED, Hue.BROWN})
 
@@ -39,7 +39,7 @@ def _create_default_name(learner: Algorithm, learners: Sequence[Algorithm]) -> s
 def assign_hues(learners: tuple[Algorithm, ...], selected_index: int) -> tuple[Hue | None, ...]:
     """Return each learner's hue, or None for gray. No two learners share a hue.
 
-    An algorithm's first learner keeps the algorithm's hue, and further learners take spare ones.
+    An algorithm's first learner keeps the algorithm's hue, and further learners take unused ones.
     Beyond `MAX_COLORED_COUNT` learners, only each algorithm's extremes and `selected_index` do.
     """
     indices_by_hue: dict[Hue, list[int]] = {}
@@ -54,15 +54,15 @@ def assign_hues(learners: tuple[Algorithm, ...], selected_index: int) -> tuple[H
         # The selected learner comes last, so that selecting one changes no other's hue.
         colored_indices = [*extremes, selected_index]
     for index in colored_indices:
-        if index not in hues and (spare_hues := list_spare_hues(hues.values())):
-            hues[index] = spare_hues[0]
+        if index not in hues and (unused_hues := list_unused_hues(hues.values())):
+            hues[index] = unused_hues[0]
     return tuple(map(hues.get, range(len(learners))))
 
 
-def list_spare_hues(used_hues: Collection[Hue | None]) -> list[Hue]:
+def list_unused_hues(used_hues: Collection[Hue | None]) -> list[Hue]:
     """Return the hues that are not in `used_hues`, the most distinct from those first."""
     return sorted(
-        (hue for hue in _SPARE_HUES if hue not in used_hues),
+        (hue for hue in _RIVAL_HUES if hue not in used_hues),
         # Slate is nearly the gray of a learner with no hue.
         key=lambda hue: (hue is Hue.SLATE, any({hue, used} in _SIMILAR_HUES for used in used_hues)),
     )

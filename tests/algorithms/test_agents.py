@@ -126,7 +126,7 @@ def test_the_dyna_maze(planning_steps, expected):
             [0],
         )
 
-        def observe(transition, agent=agent, ends=ends):
+        def count_step(transition, agent=agent, ends=ends):
             agent.observe_transition(transition)
             ends[-1] += 1
             ends += [0] * transition.terminated
@@ -135,7 +135,7 @@ def test_the_dyna_maze(planning_steps, expected):
             steps = range(steps.stop, steps.stop + 1000)
             agent.draws = Draws(streams, steps)
             drive_agent(
-                agent, MDPSource(config.environment, streams, steps), progress, 1000, 30, observe
+                agent, MDPSource(config.environment, streams, steps), progress, 1000, 30, count_step
             )
         lengths.append([ends[2], ends[9], np.mean(ends[20:30])])
     errors = np.std(lengths, axis=0, ddof=1) / len(lengths) ** 0.5

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from tdviz.algorithms.naming import list_spare_hues
+from tdviz.algorithms.naming import list_unused_hues
 from tdviz.core.arrays import FloatArray
 from tdviz.core.backends import SCALAR_BACKEND
 from tdviz.core.formatting import format_number
@@ -132,7 +132,7 @@ def _assign_arm_colors(model: PanelModel, arms: Sequence[int]) -> dict[int, str]
 
     No arm has a learner's hue, which stands for that learner in the card beside the chart.
     """
-    hues = list_spare_hues(model.hues)
+    hues = list_unused_hues(model.hues)
     if len(model.shown_indices) > 1 or not 1 < len(arms) <= len(hues):
         return {}
     return {arm: model.theme.colors.learners[hue] for arm, hue in zip(arms, hues, strict=False)}

@@ -24,24 +24,26 @@ class Route:
     status: str
     cells: list[int]  # from the start to an exit or a cliff; empty if the route reaches neither
     trail: list[tuple[int, int]]  # then, the distinct moves of the latest episode
-    lane: float  # its index among the routes, counted from their middle
+    offset_index: float  # its index among the routes, counted from their middle
 
     @classmethod
-    def from_frame(cls, grid: GridWorld, frame: ControlFrame, lane: float) -> Route:
+    def from_frame(cls, grid: GridWorld, frame: ControlFrame, offset_index: float) -> Route:
         """Return the route that is greedy for the values of `frame`, if no move slips."""
         cells = grid.find_greedy_path(1.0 * frame.is_greedy)
         last = cells[-1]
         if grid.is_active[last]:
             status = NOT_LEARNED if frame.is_greedy[last].all() else "route loops"
-            return cls(frame.learner_index, status, [], _list_trail(grid, frame.moves), lane)
+            return cls(
+                frame.learner_index, status, [], _list_trail(grid, frame.moves), offset_index
+            )
         status = format_count(len(cells) - 1, "move")
         if grid.cells[last] == Cell.CLIFF:
             status = "route falls off"
-        return cls(frame.learner_index, status, cells, [], lane)
+        return cls(frame.learner_index, status, cells, [], offset_index)
 
     def get_offset(self, board: GridBoard, scale: float) -> complex:
         """Return the route's offset from the cells' anchors in pixels, at the theme's `scale`."""
-        return self.lane * min(0.13 * board.side, 2 * _MAX_WIDTH * scale) * (1 + 1j)
+        return self.offset_index * min(0.13 * board.side, 2 * _MAX_WIDTH * scale) * (1 + 1j)
 
     def draw_line(self, canvas: Canvas, board: GridBoard) -> None:
         """Draw the route as a thick arrow, or the trail as thin lines."""

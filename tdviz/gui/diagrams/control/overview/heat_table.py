@@ -54,10 +54,12 @@ class HeatTable:
         self._row_count = max(1, min(max_row_count, math.ceil(len(states) / self._block_count)))
         self._row_height = min(_MAX_ROW_PITCH * line_height, box.height() / (self._row_count + 1))
         self._block_width = width = box.width() / self._block_count
-        spare = width - sum(widths)
-        value_width = widths[1] + max(0, 0.25 * spare)
+        extra_width = width - sum(widths)
+        value_width = widths[1] + max(0, 0.25 * extra_width)
         name_width = widths[0] + (
-            0.1 * spare if spare > 0 else spare * widths[0] / (widths[0] + widths[2])
+            0.1 * extra_width
+            if extra_width > 0
+            else extra_width * widths[0] / (widths[0] + widths[2])
         )
         self._widths = name_width, value_width, width - name_width - value_width
 
